@@ -70,10 +70,12 @@ class Cluster:
         with self._explaining_os_errors(), self._open_lock("control") as control:
             control.take()
             with holders:
-                if holders.try_take():
-                    if self.folder.exists():
-                        self._server.stop()
-                    self._address.withdraw()
+                if not holders.try_take():
+                    return
+                if self.folder.exists():
+                    self._address.publish()  # a cleaner of /tmp may have removed it
+                    self._server.stop()
+                self._address.withdraw()
 
     def _open_lock(self, name: str) -> Lock:
         with self._explaining_os_errors():

@@ -17,7 +17,7 @@ INITDB_OPTIONS = (
     "--auth-host=reject",
     "--encoding=UTF8",
     "--locale=C",
-    "--no-sync",
+    "--no-sync",  # synced once, when complete
 )
 
 # No superuser, so that even injected SQL could not read files or run programs. Tests need CREATEDB.
@@ -27,7 +27,7 @@ SETUP_SQL = "CREATE ROLE jotnow LOGIN CREATEDB\nCREATE DATABASE jotnow OWNER jot
 def create_cluster(folder: Path, log: Path) -> None:
     """Builds the cluster under another name, so that the folder exists only once it is complete."""
     initdb = find_program("initdb")
-    single_user = [initdb.with_name("postgres"), "--single", "-F", "-c", "exit_on_error=on", "postgres"]
+    single_user = (initdb.with_name("postgres"), "--single", "-F", "-c", "exit_on_error=on", "postgres")
     draft = folder.with_suffix(".new")
     discard_draft(draft)
     try:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -76,6 +77,5 @@ def suggest_install(major: int | None = None) -> str:
     if shutil.which("brew"):
         return f"brew install postgresql@{major or 17}"
     conda = next(filter(shutil.which, ("micromamba", "mamba")), "conda")
-    return f"{conda} create -p {choose_conda_prefix()} -c conda-forge postgresql" + (
-        f"={major}" if major else ""
-    )
+    package = f"postgresql={major}" if major else "postgresql"
+    return shlex.join([conda, "create", "-p", str(choose_conda_prefix()), "-c", "conda-forge", package])

@@ -35,6 +35,7 @@ SETTINGS = {
     "jit": "off",
     "shared_buffers": "64MB",
     "max_wal_size": "256MB",
+    "max_logical_replication_workers": 0,  # one idle process fewer
     # Jots are private, and statements, details and even an ERROR's own message can quote them.
     # In this setting `log` ranks above `error`.
     "log_min_messages": "log",
