@@ -42,20 +42,26 @@ def run_program(command: Sequence[str | Path], folder: Lock, log: Path, stdin: s
     shortcut = Path(f"/proc/self/fd/{folder.fd}")
     pgdata = shortcut if as_root and shortcut.exists() else folder.path
     with open(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "wb") as complaints:
-        done = subprocess.run(
-            command,
-            input=stdin.encode(),
-            stdout=subprocess.DEVNULL,
-            stderr=complaints,
-            # None of the caller's locale, PG* settings or secrets.
-            env={"PGDATA": str(pgdata), "PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
-            cwd="/",
-            pass_fds=[folder.fd],
-            start_new_session=True,  # out of reach of the terminal's Ctrl-C
-            user=owner.st_uid if as_root else None,
-            group=owner.st_gid if as_root else None,
-            extra_groups=[] if as_root else None,
-            umask=0o077,
-            check=False,
-        )
+        try:
+            done = subprocess.run(
+                command,
+                input=stdin.encode(),
+                stdout=subprocess.DEVNULL,
+                stderr=complaints,
+                # None of the caller's locale, PG* settings or secrets.
+                env={"PGDATA": str(pgdata), "PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"},
+                cwd="/",
+                pass_fds=[folder.fd],
+                start_new_session=True,  # out of reach of the terminal's Ctrl-C
+                user=owner.st_uid if as_root else None,
+                group=owner.st_gid if as_root else None,
+                extra_groups=[] if as_root else None,
+                umask=0o077,
+                check=False,
+            )
+        except PermissionError as error:
+            raise PostgresError(
+                f"User {owner.st_uid}, who owns {folder.path}, could not run {command[0]}: {error.strerror}. "
+                "Install Postgres where every user can run it, outside root's home folder."
+            ) from error
     return done.returncode == 0

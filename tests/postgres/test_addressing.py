@@ -20,7 +20,7 @@ def link(folder: Path) -> Iterator[Path]:
     link.unlink(missing_ok=True)
 
 
-@pytest.mark.parametrize("name", ["""it's a "$x" \\ & %41 é""", "a,b", "long" * 30, "line\nbreak"])
+@pytest.mark.parametrize("name", ["""it's a "$x" \\ & %41 é""", "a,b", "long" * 30, "a\ttab"])
 def test_awkward_path(name: str, folder: Path) -> None:
     cluster = Cluster(folder / name)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from jotnow.postgres import Cluster, PostgresError, creation, default_data_dir
+from jotnow.postgres import Cluster, PostgresError, creation, default_data_dir, find_program
 
 
 def test_url_has_no_side_effects(folder: Path) -> None:
@@ -95,6 +95,18 @@ def test_cluster_owned_by_root_names_the_fix(cluster: Cluster, folder: Path) -> 
     (folder / "postgres/PG_VERSION").write_text((cluster.folder / "PG_VERSION").read_text())
 
     with pytest.raises(PostgresError, match="chown -R"):
+        Cluster(folder).start()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_programs_that_only_root_can_reach_name_the_fix(
+    folder: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    folder.chmod(0o700)
+    (folder / "initdb").symlink_to(find_program("initdb"))
+    monkeypatch.setattr(creation, "find_program", lambda name: folder / name)
+
+    with pytest.raises(PostgresError, match="where every user can run it"):
         Cluster(folder).start()
 
 

@@ -11,8 +11,8 @@ from jotnow.postgres import Cluster
 
 Hold = Callable[..., Popen[str]]
 
-# The child lives until the test closes the holder's input.
-FORK = "os.fork() or (sys.stdin.read(), os._exit(0))"
+# The parent waits until the child runs, and the child lives until the test closes the holder's input.
+FORK = "r, w = os.pipe(); os.read(r, 1) if os.fork() else (os.write(w, b'.'), sys.stdin.read(), os._exit(0))"
 
 
 def is_up(cluster: Cluster) -> bool:
