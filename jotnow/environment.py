@@ -1,0 +1,30 @@
+"""What the environment says about this installation, for use before Django is set up."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from jotnow.postgres import Cluster, default_data_dir
+
+
+def get_data_dir() -> Path:
+    return Path(os.environ.get("JOTNOW_DATA_DIR") or default_data_dir()).expanduser().absolute()
+
+
+def get_private_cluster() -> Cluster | None:
+    return None if os.environ.get("DATABASE_URL") else Cluster(get_data_dir())
+
+
+def read_secret(folder: Path) -> str:
+    """The installation's secret, generated on first use. The link lets only one of several racers win."""
+    path = folder / "secret"
+    if not path.exists():
+        folder.mkdir(mode=0o711, parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.fsync(draft.fileno())
+            os.link(draft.name, path)
+    return path.read_text()
