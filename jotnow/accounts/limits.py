@@ -1,0 +1,28 @@
+"""Rate limits, named in settings.RATES. Count before a transaction opens: a rollback would undo the count."""
+
+from django.conf import settings
+from django.http import HttpRequest
+from django_ratelimit.core import get_usage
+
+from jotnow.accounts.callers import Caller
+
+
+class RateLimited(Exception):
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"Rate limited. Retry in {seconds} s.")
+        self.seconds = seconds
+
+
+def count_call(caller: Caller, *, write: bool) -> None:
+    _count(None, "writes" if write else "reads", lambda *_: str(caller.owner_id))
+
+
+def count_address(request: HttpRequest, name: str) -> None:
+    _count(request, name, "ip")
+
+
+def _count(request: HttpRequest | None, name: str, key: object) -> None:
+    usage = get_usage(request, group=name, key=key, rate=settings.RATES[name], increment=True)
+    if usage["should_limit"]:
+        # A window includes its last second.
+        raise RateLimited(max(usage["time_left"], 0) + 1)
