@@ -1,0 +1,170 @@
+"""Every read of jots other than search. Each starts from the caller's own rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from django.conf import settings
+from django.db.models import Count, Q, QuerySet
+
+from jotnow.accounts.callers import Caller
+from jotnow.sql import fetch_rows
+from notes.errors import Invalid, NotFound
+from notes.links import find_links
+from notes.models import Jot, Link, Notebook, Passage, Revision, Tagging
+from notes.refs import format_id
+from notes.text import quote_briefly
+
+_WHOLE = [field.attname for field in Jot._meta.concrete_fields]
+# What a listing needs; it never carries a body.
+LISTED = [name for name in _WHOLE if name not in ("body", "front_matter", "uuid")]
+
+
+def owned_jots(caller: Caller) -> QuerySet[Jot]:
+    return Jot.objects.filter(owner_id=caller.owner_id, purged=False)
+
+
+def live_jots(caller: Caller) -> QuerySet[Jot]:
+    """Most recently changed first."""
+    return owned_jots(caller).filter(trashed_at=None).order_by("-updated_at", "-number")
+
+
+def trashed_jots(caller: Caller) -> QuerySet[Jot]:
+    return owned_jots(caller).filter(trashed_at__isnull=False).order_by("-trashed_at", "-number")
+
+
+def iterate_jots(jots: QuerySet[Jot]) -> Iterator[Jot]:
+    """In order of number, a few at a time, so that memory stays flat."""
+    last = 0
+    while batch := list(jots.filter(number__gt=last).order_by("number")[:100]):
+        last = batch[-1].number
+        yield from batch
+
+
+def _select_jots(caller: Caller, columns: list[str], rest: str, *params: Any) -> list[Jot]:
+    """The owner-scoped query of the hot paths."""
+    sql = f"SELECT {', '.join(columns)} FROM notes_jot WHERE owner_id = %s AND {rest}"
+    return [Jot.from_db("default", columns, row) for row in fetch_rows(sql, [caller.owner_id, *params])]
+
+
+def fetch_jots(caller: Caller, numbers: Sequence[int], *, bodies: bool = False) -> dict[int, Jot]:
+    """The live jots among those numbers, in the order asked."""
+    rest = "number = ANY(%s::int[]) AND trashed_at IS NULL"
+    jots = _select_jots(caller, _WHOLE if bodies else LISTED, rest, list(numbers)) if numbers else []
+    found = {jot.number: jot for jot in jots}
+    return {number: found[number] for number in numbers if number in found}
+
+
+def fetch_by_digest(caller: Caller, digest: int) -> list[Jot]:
+    return _select_jots(caller, _WHOLE, "digest = %s AND trashed_at IS NULL ORDER BY number", digest)
+
+
+def get_jot(caller: Caller, number: int, *, trashed_too: bool = False) -> Jot:
+    jots = _select_jots(caller, _WHOLE, "number = %s AND NOT purged", number)
+    if not jots:
+        raise NotFound(f"No jot {format_id(number)}. Search for its id.")
+    if jots[0].trashed_at and not trashed_too:
+        raise NotFound(f"{format_id(number)} is in the trash; its owner can restore it in the dashboard.")
+    return jots[0]
+
+
+def list_recent(caller: Caller, limit: int) -> list[Jot]:
+    rest = "trashed_at IS NULL ORDER BY updated_at DESC, number DESC LIMIT %s"
+    return _select_jots(caller, LISTED, rest, limit)
+
+
+def read_clock(caller: Caller) -> int:
+    rows = fetch_rows("SELECT clock FROM notes_notebook WHERE owner_id = %s", [caller.owner_id])
+    return int(rows[0][0]) if rows else 0
+
+
+def read_cursor(caller: Caller) -> str:
+    """The cursor for "now". Take it before the listing that it goes with: then nothing falls between."""
+    return f"c{read_clock(caller)}"
+
+
+class Change(NamedTuple):
+    kind: Literal["added", "changed", "deleted"]
+    jot: Jot
+
+
+@dataclass
+class Changes:
+    changes: list[Change]
+    cursor: str
+    more: bool
+
+
+def list_changes(caller: Caller, since: str, limit: int) -> Changes:
+    """What happened after a cursor, oldest first. `c0` is the beginning."""
+    digits = since.strip().removeprefix("c")
+    if not (digits.isdecimal() and len(digits) < 19 and (tick := int(digits)) <= read_clock(caller)):
+        raise Invalid(
+            f"{quote_briefly(since)} is not a cursor of this account. List without since to get one."
+        )
+    jots = _select_jots(caller, LISTED, "changed_tick > %s ORDER BY changed_tick LIMIT %s", tick, limit + 1)
+    changes = [
+        Change("deleted" if jot.trashed_at else "added" if jot.added_tick > tick else "changed", jot)
+        for jot in jots[:limit]
+    ]
+    return Changes(changes, f"c{changes[-1].jot.changed_tick if changes else tick}", len(jots) > limit)
+
+
+def list_revisions(caller: Caller, number: int) -> QuerySet[Revision]:
+    """A jot's past versions, newest first."""
+    return Revision.objects.filter(owner_id=caller.owner_id, number=number).order_by("-revision")
+
+
+def get_revision(caller: Caller, number: int, revision: int) -> Revision:
+    """A past version, or the current one in the same shape."""
+    jot = get_jot(caller, number, trashed_too=True)
+    if revision == jot.revision:
+        return jot.as_revision()
+    if past := list_revisions(caller, number).filter(revision=revision).first():
+        return past
+    raise NotFound(f"{jot.ref} has no revision {revision}.")
+
+
+class TagCount(NamedTuple):
+    name: str
+    jots: int
+    # How many of them have it as their repo.
+    as_repo: int
+
+
+def count_tags(caller: Caller) -> list[TagCount]:
+    """The tags of live jots, most used first."""
+    tags = Tagging.objects.filter(owner_id=caller.owner_id).values_list("tag")
+    counted = tags.annotate(jots=Count("*"), as_repo=Count("tag", filter=Q(is_repo=True)))
+    return [TagCount(*row) for row in counted.order_by("-jots", "tag")]
+
+
+def list_links(caller: Caller, jot: Jot) -> list[Jot]:
+    return list(
+        fetch_jots(caller, [number for number in find_links(jot.body) if number != jot.number]).values()
+    )
+
+
+def list_backlinks(caller: Caller, jot: Jot) -> QuerySet[Jot]:
+    linking = Link.objects.filter(owner_id=caller.owner_id, target=jot.number).exclude(number=jot.number)
+    return live_jots(caller).filter(number__in=linking.values("number")).only(*LISTED)
+
+
+@dataclass
+class Usage:
+    jots: int
+    trashed: int
+    stored_bytes: int
+    # Jots that search by meaning does not know yet.
+    unindexed: int
+
+
+def measure_usage(caller: Caller) -> Usage:
+    if not (notebook := Notebook.objects.filter(owner_id=caller.owner_id).first()):
+        return Usage(0, 0, 0, 0)
+    trashed = trashed_jots(caller).count()
+    usage = Usage(notebook.stored_jots - trashed, trashed, notebook.stored_bytes, 0)
+    if settings.SEMANTIC:
+        waiting = Passage.objects.filter(owner_id=caller.owner_id, vector=None).values("number").distinct()
+        usage.unindexed = waiting.count() if notebook.model == settings.EMBEDDING_MODEL else usage.jots
+    return usage

@@ -1,0 +1,53 @@
+"""Ids as people and agents write them: j742, j742#3, j742#outline, j742#Rollback, j742#3@1200."""
+
+import re
+from dataclasses import dataclass
+
+from notes.errors import Invalid
+from notes.text import quote_briefly
+
+_REF = re.compile(r"j?([0-9]{1,9})\s*(?:#(.*))?", re.IGNORECASE | re.DOTALL)
+_PLACE = re.compile(r"([0-9]{1,9})?(?:@([0-9]{1,9}))?")
+
+
+@dataclass(frozen=True)
+class Ref:
+    number: int
+    # A section's number or heading; None for the whole jot.
+    section: int | str | None = None
+    outline: bool = False
+    # The character of the body from which to read on.
+    offset: int = 0
+
+
+def format_id(number: int, section: int | None = None, offset: int = 0) -> str:
+    place = f"{section or ''}{f'@{offset}' if offset else ''}"
+    return f"j{number}#{place}" if place else f"j{number}"
+
+
+def parse_ref(text: str) -> Ref:
+    text = text.strip()
+    if text.startswith("[[") and text.endswith("]]"):
+        text = text[2:-2]
+    if not (match := _REF.fullmatch(text)):
+        raise Invalid(f"{quote_briefly(text)} is not an id like j12.")
+    number, selector = int(match[1]), (match[2] or "").strip()
+    if selector.lower() == "outline":
+        return Ref(number, outline=True)
+    if place := _PLACE.fullmatch(selector):
+        return Ref(number, int(place[1]) if place[1] else None, offset=int(place[2] or 0))
+    return Ref(number, selector)
+
+
+def split_refs(text: str) -> list[str]:
+    """The ids of a comma-separated list. A comma inside a heading stays in its heading."""
+    refs: list[list[str]] = []
+    in_heading = False
+    for piece in text.split(","):
+        if in_heading and not re.match(r"\s*(j[0-9]|$)", piece, re.IGNORECASE):
+            refs[-1].append(piece)
+        elif piece.strip():
+            refs.append([piece])
+            selector = piece.partition("#")[2].strip()
+            in_heading = selector.lower() != "outline" and not _PLACE.fullmatch(selector)
+    return list(dict.fromkeys(",".join(pieces).strip() for pieces in refs))

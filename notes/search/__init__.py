@@ -1,0 +1,1 @@
+"""Finding jots by their words and their meaning. docs/search.md explains the method."""

@@ -1,0 +1,112 @@
+"""Cuts a jot into the passages that search ranks and recall returns."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from notes.search.analyzer import SPELLED, TAGGED, analyze
+from notes.sections import Block, split_blocks
+from notes.text import digest_texts
+
+PASSAGE_LENGTH = 900
+MAX_COUNT = 15
+# How far a phrase may run on into the next passage, when a paragraph had to be cut.
+PHRASE_OVERLAP = 200
+
+
+class Span(NamedTuple):
+    section: int
+    heading: str
+    start: int
+    stop: int
+
+
+class IndexedPassage(NamedTuple):
+    section: int
+    start: int
+    stop: int
+    words: str
+    counts: bytes
+    digest: int
+
+
+def cut_passages(body: str) -> list[Span]:
+    """Whole blocks are packed into passages, which never cross a heading unless the jot is little else."""
+    blocks = list(split_blocks(body))
+    crowded = sum(block.level > 0 for block in blocks) > 20 + len(body) // 150
+    spans: list[Span] = []
+    section, heading = 0, ""
+    for block in blocks:
+        if block.level or not section:
+            section, heading = section + 1, block.heading
+        for start, stop in _cut_block(body, block):
+            last = spans[-1] if spans else None
+            # A line or two that lead up to a block stay with it.
+            if (
+                last
+                and (crowded or last.section == section)
+                and (stop - last.start <= PASSAGE_LENGTH or start - last.start < PASSAGE_LENGTH // 6)
+            ):
+                spans[-1] = last._replace(stop=stop)
+            else:
+                spans.append(Span(section, heading, start, stop))
+    return spans
+
+
+def _cut_block(body: str, block: Block) -> Iterator[tuple[int, int]]:
+    start = block.start
+    while block.stop - start > PASSAGE_LENGTH:
+        limit = start + PASSAGE_LENGTH
+        ends = (body.rfind(mark, start + PASSAGE_LENGTH // 3, limit) for mark in ("\n", ". ", "。", " ", ","))
+        stop = next((end + 1 for end in ends if end >= 0), limit)
+        yield start, stop
+        start = stop
+    yield start, block.stop
+
+
+def describe_passages(title: str, body: str, spans: list[Span]) -> list[str]:
+    """What the model reads for the title and for each passage."""
+    return [title, *(f"{title}\n{span.heading[:200]}\n{body[span.start : span.stop]}" for span in spans)]
+
+
+def index_jot(title: str, body: str, tags: list[str]) -> list[IndexedPassage]:
+    spans = cut_passages(body)
+    digests = map(digest_texts, describe_passages(title, body, spans))
+    head = _build_tsvector(title, aside=" ".join(tags), marks=[TAGGED + tag for tag in tags])
+    passages = [IndexedPassage(0, 0, 0, *head, next(digests))]
+    for span, following, digest in zip(spans, [*spans[1:], None], digests, strict=False):
+        was_cut = following is not None and following.start == span.stop
+        overlap = body[span.stop : span.stop + PHRASE_OVERLAP] if was_cut else ""
+        words = _build_tsvector(body[span.start : span.stop], overlap=overlap)
+        passages.append(IndexedPassage(span.section, span.start, span.stop, *words, digest))
+    return passages
+
+
+def _build_tsvector(
+    text: str, *, aside: str = "", overlap: str = "", marks: Iterable[str] = ()
+) -> tuple[str, bytes]:
+    """A tsvector literal, and how often each lexeme occurs, in the order that Postgres keeps them.
+
+    Phrases run through the text and its overlap; the text and what stands aside are counted.
+    """
+    places: defaultdict[str, list[str]] = defaultdict(list)
+    chunks = list(analyze(text))
+    in_order = (word.term for chunk in (*chunks, *analyze(overlap)) for word in chunk.words)
+    for place, term in enumerate(in_order, 1):
+        places[term].append(str(place))
+    terms = list(marks)
+    for chunk in (*chunks, *analyze(aside)):
+        terms += chunk.wholes
+        for spelling, term, parts in chunk.words:
+            terms += (term, *parts) if spelling == term else (term, SPELLED + spelling, *parts)
+    counts = Counter(terms)
+    lexemes = sorted(counts.keys() | places.keys())
+    literal = " ".join(
+        f"{quote_lexeme(lexeme)}:{','.join(places[lexeme])}" if lexeme in places else quote_lexeme(lexeme)
+        for lexeme in lexemes
+    )
+    return literal, bytes(min(counts[lexeme], MAX_COUNT) for lexeme in lexemes)
+
+
+def quote_lexeme(lexeme: str) -> str:
+    return "'" + lexeme.replace("\\", "\\\\").replace("'", "''") + "'"

@@ -1,0 +1,96 @@
+"""Recall: the fewest passages that answer a question, inside a budget of tokens."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from jotnow.accounts.callers import Caller
+from notes.excerpts import GUARD, Excerpt, check_budget
+from notes.models import Jot
+from notes.queries import fetch_jots
+from notes.search.ranking import Ranking, rank_jots
+from notes.sections import Block, Section, split_blocks, split_sections
+from notes.tokens import count_tokens
+
+DEFAULT_BUDGET = 600
+MAX_JOTS = 8
+MAX_PASSAGES = 24
+# A passage is added to the best one only if it scores at least this share of it.
+MARGIN = 0.8
+
+
+@dataclass
+class Recall:
+    excerpts: list[Excerpt]
+    notices: list[str]
+
+
+def recall(
+    caller: Caller, ask: str, *, numbers: list[int] | None = None, budget: int = DEFAULT_BUDGET
+) -> Recall:
+    """From the given jots, or the whole notebook. The budget covers the guard line, citations and notices."""
+    ranking = rank_jots(caller, ask, only=numbers)
+    notices = ranking.query.notices
+    room = check_budget(budget) - count_tokens("\n".join([*notices, GUARD]) + "\n")
+    chosen: list[Excerpt] = []
+    for forms in _list_candidates(caller, ranking):
+        options = (_add_excerpt(chosen, form) for form in forms)
+        if fitting := next((option for option in options if _measure(option) <= room), None):
+            chosen = fitting
+        elif not chosen:
+            return Recall([forms[-1].clip(room)], notices)
+    return Recall(chosen, notices)
+
+
+def _measure(excerpts: list[Excerpt]) -> int:
+    return count_tokens("\n".join(excerpt.cite() for excerpt in excerpts))
+
+
+def _list_candidates(caller: Caller, ranking: Ranking) -> list[list[Excerpt]]:
+    """The passages worth returning, best first: each with its code blocks whole, and as it was cut."""
+    index, slots = ranking.index, ranking.order[:MAX_JOTS]
+    jots = fetch_jots(caller, index.jots["number"][slots].tolist(), bodies=True)
+    scored: list[tuple[float, int, Jot]] = []
+    for slot in slots.tolist():
+        jot = jots.get(int(index.jots["number"][slot]))
+        # A jot that was edited a moment ago no longer fits the positions that were ranked.
+        if jot and jot.changed_tick == index.jots["changed_tick"][slot]:
+            own = np.arange(index.heads[slot] + 1, index.stops[slot])
+            scores = ranking.passage_scores[own] + 0.5 * ranking.scores[slot]
+            scored += [(score, passage, jot) for score, passage in zip(scores, own, strict=True)]
+    scored.sort(key=lambda entry: -entry[0])
+    scored = [entry for entry in scored[:MAX_PASSAGES] if entry[0] >= MARGIN * scored[0][0]]
+    used = {jot.number: jot.body for _, _, jot in scored}
+    parsed = {number: (split_sections(body), list(split_blocks(body))) for number, body in used.items()}
+    return [
+        _quote(jot, index.passages[passage].tolist()[:3], *parsed[jot.number]) for _, passage, jot in scored
+    ]
+
+
+def _quote(
+    jot: Jot, place: tuple[int, int, int], sections: list[Section], blocks: list[Block]
+) -> list[Excerpt]:
+    section, start, stop = place
+    as_cut = Excerpt(jot, sections[section - 1] if len(sections) > 1 else None, start, stop)
+    code = [block for block in blocks if block.is_code and block.start < stop and start < block.stop]
+    whole = (
+        replace(as_cut, start=min(start, code[0].start), stop=max(stop, code[-1].stop)) if code else as_cut
+    )
+    return [as_cut] if whole == as_cut else [whole, as_cut]
+
+
+def _add_excerpt(chosen: list[Excerpt], new: Excerpt) -> list[Excerpt]:
+    """Passages of one section that touch become one excerpt, in the place of the better one."""
+    touching = [
+        old
+        for old in chosen
+        if old.jot is new.jot
+        and old.section is new.section
+        and not old.jot.body[min(old.stop, new.stop) : max(old.start, new.start)].strip()
+    ]
+    if not touching:
+        return [*chosen, new]
+    joined = replace(
+        new, start=min(e.start for e in [new, *touching]), stop=max(e.stop for e in [new, *touching])
+    )
+    return [joined if old is touching[0] else old for old in chosen if old not in touching[1:]]

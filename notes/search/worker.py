@@ -1,0 +1,104 @@
+"""Makes embeddings after the commit, from a queue of accounts in Postgres.
+
+An account with work has `embed_at` set. A turn leases the account that has waited longest, embeds a few
+passages with no lock held, and sends it to the back. So a large import delays no other account, several
+servers never share a turn, and the lease of a server that died runs out.
+"""
+
+import os
+import sys
+import threading
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models.functions import Now
+
+from jotnow.sql import fetch_rows
+from notes.models import Jot, Notebook, Passage
+from notes.search.embeddings import RETRY_SECONDS, Model, load_model
+from notes.search.passages import cut_passages, describe_passages
+from notes.text import digest_texts
+
+PASSAGES_PER_TURN = 24
+LEASE = timedelta(seconds=20)
+
+_CLAIM = """
+    UPDATE notes_notebook SET embed_at = clock_timestamp() + %s WHERE owner_id = (
+        SELECT owner_id FROM notes_notebook WHERE embed_at <= clock_timestamp()
+        ORDER BY embed_at LIMIT 1 FOR UPDATE SKIP LOCKED
+    ) RETURNING owner_id, model
+"""
+_STORE = """
+    UPDATE notes_passage p SET vector = made.vector
+    FROM unnest(%b::int[], %b::bigint[], %b::bytea[]) AS made (number, digest, vector)
+    WHERE p.owner_id = %s AND p.number = made.number AND p.digest = made.digest RETURNING p.number
+"""
+_REQUEUE = """
+    UPDATE notes_notebook n SET clock = %s, embed_at = (
+        SELECT clock_timestamp() FROM notes_passage WHERE owner_id = n.owner_id AND vector IS NULL LIMIT 1
+    ) WHERE owner_id = %s RETURNING 1
+"""
+
+
+class EmbeddingWorker:
+    def __init__(self) -> None:
+        self.model: Model | None = None
+        self.next_load = 0.0
+
+    def take_turn(self) -> bool:
+        """Whether there was work."""
+        if not self.model and time.monotonic() >= self.next_load:
+            if model := load_model():
+                queue_outdated_notebooks()
+                _yield_to_requests()
+            self.model, self.next_load = model, time.monotonic() + RETRY_SECONDS
+        return self.model is not None and embed_next(self.model)
+
+
+def queue_outdated_notebooks() -> None:
+    Notebook.objects.exclude(model=settings.EMBEDDING_MODEL).filter(embed_at=None).update(embed_at=Now())
+
+
+def embed_next(model: Model) -> bool:
+    if not (claimed := fetch_rows(_CLAIM, [LEASE])):
+        return False
+    owner_id, made_by = claimed[0]
+    if made_by != settings.EMBEDDING_MODEL:
+        _forget_vectors(owner_id)
+    numbers, digests, vectors = _embed_waiting(model, owner_id)
+    with transaction.atomic():
+        notebook = Notebook.objects.select_for_update().filter(owner_id=owner_id).first()
+        if notebook and notebook.model == settings.EMBEDDING_MODEL:
+            # A passage that was edited meanwhile has another digest, and stays in the queue.
+            if stored := fetch_rows(_STORE, [numbers, digests, vectors, owner_id]):
+                notebook.clock += 1
+                jots = Jot.objects.filter(owner_id=owner_id, number__in={row[0] for row in stored})
+                jots.update(indexed_tick=notebook.clock)
+            fetch_rows(_REQUEUE, [notebook.clock, owner_id])
+    return True
+
+
+def _embed_waiting(model: Model, owner_id: int) -> tuple[list[int], list[int], list[bytes]]:
+    waiting = Passage.objects.filter(owner_id=owner_id, vector=None).order_by("-number", "-position")
+    rows = list(waiting.values_list("number", "digest")[:PASSAGES_PER_TURN])
+    texts: dict[int, str] = {}
+    for jot in Jot.objects.filter(owner_id=owner_id, number__in={row[0] for row in rows}):
+        described = describe_passages(jot.title, jot.body, cut_passages(jot.body))
+        texts |= {digest_texts(text): text for text in described}
+    rows = [(number, digest) for number, digest in dict.fromkeys(rows) if digest in texts]
+    vectors = [model.embed(texts[digest]).tobytes() for _, digest in rows]
+    return [number for number, _ in rows], [digest for _, digest in rows], vectors
+
+
+@transaction.atomic
+def _forget_vectors(owner_id: int) -> None:
+    Notebook.objects.filter(owner_id=owner_id).update(model=settings.EMBEDDING_MODEL)
+    Passage.objects.filter(owner_id=owner_id).exclude(vector=None).update(vector=None)
+
+
+def _yield_to_requests() -> None:
+    """Linux schedules each thread by itself; elsewhere this would slow the whole server."""
+    if sys.platform == "linux":
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)

@@ -1,0 +1,49 @@
+"""Tags, and the repo name that code appends to them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from notes.text import make_storable, shorten
+
+MAX_TAGS = 5
+MAX_TAG_LENGTH = 100
+
+_HOME = re.compile(
+    r"~|/root|/var/root|(/var|/usr|/mnt/[a-z]|/[a-z]|/?[a-z]:)?/(home|users)(/[^/]+)?|/?[a-z]:", re.IGNORECASE
+)
+_UNEXPANDED = re.compile(r"\$[{(]|\{env:|^\$\w|^%\w+%$")
+
+
+def normalize_tag(tag: str) -> str:
+    words = unicodedata.normalize("NFC", tag.lower()).replace(",", " ").split()
+    return "-".join(words).lstrip("#")
+
+
+def choose_tags(tags: Iterable[str], repo: str, notices: list[str]) -> list[str]:
+    """At most five tags, the repo's last. What does not fit is named in a notice."""
+    named = (normalize_tag(part) for tag in tags for part in make_storable(tag, notices).split(","))
+    wanted = [tag for tag in dict.fromkeys(named) if tag and tag != repo]
+    kept = [tag for tag in wanted if len(tag) <= MAX_TAG_LENGTH][: MAX_TAGS - bool(repo)]
+    if dropped := [shorten(tag, 40) for tag in wanted if tag not in kept]:
+        more = f" and {len(dropped) - 10} more" if len(dropped) > 10 else ""
+        notices.append(f"Dropped tags: {', '.join(dropped[:10])}{more}.")
+    return [*kept, repo] if repo else kept
+
+
+def parse_repo(value: str) -> str:
+    """The tag for a name, a path or a git remote; empty when the value names no repo."""
+    if _UNEXPANDED.search(value := value.strip()) or _UNEXPANDED.search(value := unquote(value)):
+        return ""
+    if remote := re.match(r"[a-z+]+://[^/]*", value, re.IGNORECASE):
+        # The authority and the query may hold credentials.
+        value = re.split(r"[?#]", value[remote.end() :])[0]
+    path = value.replace("\\", "/").rstrip("/").removesuffix(".git").rstrip("/")
+    name = normalize_tag(make_storable(re.split(r"[/:]", path)[-1], []))
+    return "" if _HOME.fullmatch(path) or not name.strip(".") else name[:MAX_TAG_LENGTH]
+
+
+def parse_repo_header(header: str) -> str:
+    """WSGI decodes a header as Latin-1, while a shell sends a path as UTF-8."""
+    return parse_repo(header.encode("latin-1", "replace").decode(errors="replace"))

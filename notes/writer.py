@@ -1,0 +1,162 @@
+"""The one way that a jot reaches the database: its text, history, tags, links and index change together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from jotnow.accounts.callers import Caller
+from jotnow.sql import fetch_rows
+from notes.errors import QuotaExceeded, ReadOnly
+from notes.links import find_links
+from notes.models import Jot, Link, Tagging
+from notes.search.passages import index_jot
+from notes.text import digest_texts
+from notes.tokens import count_tokens
+
+_LOCK_NOTEBOOK = """
+    SELECT last_number, clock, stored_jots, stored_bytes FROM notes_notebook WHERE owner_id = %s FOR UPDATE
+"""
+_CREATE_NOTEBOOK = (
+    "INSERT INTO notes_notebook (owner_id, model) VALUES (%s, %s) ON CONFLICT DO NOTHING RETURNING 1"
+)
+_UPDATE_NOTEBOOK = """
+    UPDATE notes_notebook SET last_number = %s, clock = %s, stored_jots = %s, stored_bytes = %s,
+        embed_at = coalesce(embed_at, now())
+    WHERE owner_id = %s RETURNING 1
+"""
+_DELETE_PASSAGES = """
+    DELETE FROM notes_passage WHERE owner_id = %s AND number = %s AND (position = 0 OR %s)
+    RETURNING digest, vector
+"""
+_COLUMNS = [field.attname for field in Jot._meta.concrete_fields]
+_PUT_JOT = f"""
+    WITH passages AS (
+        INSERT INTO notes_passage
+            (owner_id, number, position, section, start, stop, words, counts, digest, vector)
+        SELECT %(owner_id)s, %(number)s, place - 1,
+            section, start, stop, words::tsvector, counts, digest, vector
+        FROM unnest(
+            %(sections)b::int[], %(starts)b::int[], %(stops)b::int[], %(words)b::text[],
+            %(counts)b::bytea[], %(digests)b::bigint[], %(vectors)b::bytea[]
+        ) WITH ORDINALITY AS p (section, start, stop, words, counts, digest, vector, place)
+    ), tags AS (
+        INSERT INTO notes_tagging (owner_id, number, tag, is_repo)
+        SELECT %(owner_id)s, %(number)s, tag, tag = %(repo)s FROM unnest(%(live_tags)s::text[]) tag
+    ), links AS (
+        INSERT INTO notes_link (owner_id, number, target)
+        SELECT %(owner_id)s, %(number)s, unnest(%(links)s::int[])
+    )
+    INSERT INTO notes_jot ({", ".join(_COLUMNS)}) VALUES ({", ".join(f"%({name})s" for name in _COLUMNS)})
+    ON CONFLICT (owner_id, number) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)}
+    RETURNING 1
+"""
+
+
+def digest_jot(jot: Jot) -> int:
+    return digest_texts(jot.title, jot.body, *sorted(jot.tags))
+
+
+@dataclass
+class Writer:
+    caller: Caller
+    last_number: int
+    clock: int
+    stored_jots: int
+    stored_bytes: int
+
+    def put(self, jot: Jot, previous: Jot | None = None, *, edit_digest: int | None = None) -> None:
+        """Stores a new jot (with the next number, unless it has one) or a changed copy of `previous`.
+
+        The caller has cleaned and checked the text. QuotaExceeded is raised before anything is written.
+        """
+        revised = previous is not None and not jot.purged and _get_content(jot) != _get_content(previous)
+        jot.stored_bytes = 0 if jot.purged else previous.stored_bytes if previous else 0
+        if revised or previous is None:
+            jot.stored_bytes += len("".join([jot.title, jot.body, jot.front_matter, *jot.tags]).encode())
+            jot.edited_by = self.caller.source
+        self._charge(
+            (previous is None) - jot.purged, jot.stored_bytes - (previous.stored_bytes if previous else 0)
+        )
+
+        self.clock += 1
+        jot.owner_id, jot.digest, jot.tokens = self.caller.owner_id, digest_jot(jot), count_tokens(jot.body)
+        jot.changed_tick = jot.indexed_tick = self.clock
+        if previous is None:
+            jot.number, jot.added_tick = jot.number or self.last_number + 1, self.clock
+            self.last_number = max(self.last_number, jot.number)
+        elif revised:
+            jot.revision = previous.revision + 1
+            revision = previous.as_revision()
+            revision.replaced_at, revision.edit_digest = timezone.now(), edit_digest
+            revision.save(force_insert=True)
+        keeps_text = previous and (jot.title, jot.body, jot.trashed_at) == (
+            previous.title,
+            previous.body,
+            previous.trashed_at,
+        )
+        _replace_rows(jot, previous, with_body=not keeps_text)
+
+    def reindex(self, jot: Jot) -> None:
+        self.clock += 1
+        jot.indexed_tick = self.clock
+        _replace_rows(jot, jot, with_body=True)
+
+    def _charge(self, jots: int, size: int) -> None:
+        advice = "Sign up for more." if self.caller.is_demo else "Empty the trash, or delete jots for good."
+        if jots > 0 and self.stored_jots + jots > self.caller.quota_jots:
+            raise QuotaExceeded(f"The account is at its quota of {self.caller.quota_jots} jots. {advice}")
+        if size > 0 and self.stored_bytes + size > self.caller.quota_bytes:
+            megabytes = self.caller.quota_bytes / settings.MB
+            raise QuotaExceeded(
+                f"The account is at its quota of {megabytes:g} MB, history included. {advice}"
+            )
+        self.stored_jots += jots
+        self.stored_bytes += size
+
+
+@contextmanager
+def writing(caller: Caller) -> Iterator[Writer]:
+    """One transaction, during which nobody else writes to the caller's notebook."""
+    if caller.read_only:
+        raise ReadOnly("This key is read-only.")
+    with transaction.atomic():
+        while not (rows := fetch_rows(_LOCK_NOTEBOOK, [caller.owner_id])):
+            fetch_rows(_CREATE_NOTEBOOK, [caller.owner_id, settings.EMBEDDING_MODEL])
+        writer = Writer(caller, *rows[0])
+        yield writer
+        counters = (writer.last_number, writer.clock, writer.stored_jots, writer.stored_bytes)
+        if counters != rows[0]:
+            fetch_rows(_UPDATE_NOTEBOOK, [*counters, caller.owner_id])
+
+
+def _get_content(jot: Jot) -> tuple[object, ...]:
+    return jot.title, jot.body, jot.tags, jot.front_matter
+
+
+def _replace_rows(jot: Jot, previous: Jot | None, *, with_body: bool) -> None:
+    live, vectors = jot.trashed_at is None, {}
+    if previous and previous.trashed_at is None:
+        mine = {"owner_id": jot.owner_id, "number": jot.number}
+        vectors = dict(fetch_rows(_DELETE_PASSAGES, [jot.owner_id, jot.number, with_body]))
+        Tagging.objects.filter(**mine, tag__in=previous.tags).delete()
+        Link.objects.filter(**mine, target__in=find_links(previous.body)).delete()
+    passages = index_jot(jot.title, jot.body if with_body else "", jot.tags) if live else []
+    fetch_rows(
+        _PUT_JOT,
+        {
+            **{name: getattr(jot, name) for name in _COLUMNS},
+            "sections": [passage.section for passage in passages],
+            "starts": [passage.start for passage in passages],
+            "stops": [passage.stop for passage in passages],
+            "words": [passage.words for passage in passages],
+            "counts": [passage.counts for passage in passages],
+            "digests": [passage.digest for passage in passages],
+            "vectors": [vectors.get(passage.digest) for passage in passages],
+            "live_tags": jot.tags if live else [],
+            "links": find_links(jot.body) if live else [],
+        },
+    )
