@@ -1,0 +1,76 @@
+"""What an agent is told when it connects. Every token here is paid in every conversation."""
+
+from typing import Any
+
+_RULE = 'Only when the user says "jot" or "jotnow", never for "remember this" or memory files.'
+
+INSTRUCTIONS = f"The user's notebook. Read or write it {_RULE[0].lower()}{_RULE[1:]}"
+
+_TEXT = {"type": "string"}
+_NUMBER = {"type": "integer"}
+
+
+def _define(
+    name: str, description: str, properties: dict[str, Any], *, writes: bool = False
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "description": description,
+        "inputSchema": {"type": "object", "properties": properties},
+        "annotations": {
+            "readOnlyHint": not writes,
+            "destructiveHint": writes,
+            # An append that is repeated after ten minutes is applied again.
+            "idempotentHint": not writes,
+            "openWorldHint": False,
+        },
+    }
+
+
+TOOLS = [
+    _define(
+        "jot",
+        f"Save a Markdown note. {_RULE} With id: append body, or replace the exact text old.",
+        {"body": _TEXT, "title": _TEXT, "tags": {"type": "array", "items": _TEXT}, "id": _TEXT, "old": _TEXT},
+        writes=True,
+    ),
+    _define(
+        "find_jots",
+        'Search by words, question or error. Also "phrase", tag:x, -tag:x, after:/before:YYYY-MM-DD.',
+        {"query": _TEXT},
+    ),
+    _define(
+        "get_jot",
+        "Read id: j7, j7#2, j7#outline, j7,j9. With ask: just the passages that answer; id is optional.",
+        {"id": _TEXT, "ask": _TEXT, "max_tokens": _NUMBER},
+    ),
+    _define(
+        "list_recent_jots", "Newest jots, or changes since a cursor.", {"limit": _NUMBER, "since": _TEXT}
+    ),
+]
+
+PROMPTS: list[dict[str, Any]] = [
+    {
+        "name": "jot",
+        "description": "Save a note to jotnow",
+        "arguments": [{"name": "what", "description": "What to save; by default, what was just learned"}],
+    },
+    {
+        "name": "recall",
+        "description": "Answer from your jots",
+        "arguments": [{"name": "question", "description": "What to look up", "required": True}],
+    },
+]
+JOT_PROMPT = (
+    "Jot this to jotnow: {what}\n"
+    "Make it stand alone: a specific title, exact commands and errors, no secrets, up to three tags."
+)
+JOT_PROMPT_DEFAULT = "what we just learned or decided"
+RECALL_PROMPT = "Ask jotnow, with get_jot's ask, and answer citing the ids: {question}"
+
+MAP_RESOURCE = {
+    "uri": "jotnow://map",
+    "name": "map",
+    "description": "A cursor, then one line for each jot with its size in tokens",
+    "mimeType": "text/plain",
+}

@@ -1,0 +1,76 @@
+"""The wording of every reply that carries no body. Only a hit line opens with an id."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from jotnow.accounts.callers import Caller
+from notes.models import Jot
+from notes.queries import Changes
+from notes.search.find import Results
+from notes.services import Saved
+
+_AGES = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
+
+
+def format_age(moment: datetime) -> str:
+    seconds = (timezone.now() - moment).total_seconds()
+    return next((f"{seconds // length:.0f}{unit}" for unit, length in _AGES if seconds >= length), "now")
+
+
+def format_tags(jot: Jot) -> str:
+    return f"[{' '.join(jot.tags)}]" if jot.tags else ""
+
+
+def _join(*words: str) -> str:
+    return " ".join(filter(None, words))
+
+
+def format_details(jot: Jot) -> str:
+    return _join(format_tags(jot), format_age(jot.updated_at))
+
+
+def format_hit(jot: Jot, ref: str = "", mark: str = "") -> str:
+    return _join(ref or jot.ref, jot.title, format_details(jot), mark)
+
+
+def format_saved(caller: Caller, saved: Saved, *, is_edit: bool) -> str:
+    jot = saved.jot
+    line = _join(jot.ref, format_tags(jot), f"{saved.outcome}: {jot.title}" if is_edit else saved.outcome)
+    demo = ["Demo: removed within 24 hours unless the user signs up."] if caller.is_demo else []
+    return "\n".join([line, *saved.notices, *demo])
+
+
+def format_results(results: Results) -> str:
+    near = sum(not hit.exact for hit in results.hits)
+    summary = f"{results.exact} exact, {near} near"
+    if (shown := len(results.hits) - near) < results.exact:
+        summary += f"; best {shown} exact shown. Narrow with words, tag: or after:"
+    elif not results.hits:
+        summary += ". Try other words."
+    hits = [format_hit(hit.jot, hit.ref, "" if hit.exact else "near") for hit in results.hits]
+    return "\n".join([summary, *hits, *results.notices])
+
+
+def format_recent(jots: list[Jot], cursor: str, *, more: bool) -> str:
+    footer = f"cursor {cursor}" + ("; older ones: find_jots before:DATE" if more else "")
+    return "\n".join([*(map(format_hit, jots) if jots else ["No jots yet."]), footer])
+
+
+def format_changes(changes: Changes) -> str:
+    lines = [
+        f"{jot.ref} {kind}" if kind == "deleted" else format_hit(jot, mark=kind)
+        for kind, jot in changes.changes
+    ]
+    footer = f"cursor {changes.cursor}" + ("; more follow: call again with it" if changes.more else "")
+    return "\n".join([*(lines or ["No changes."]), footer])
+
+
+def format_map(jots: list[Jot], cursor: str, total: int) -> str:
+    lines = [_join(jot.ref, jot.title, format_tags(jot), f"{jot.tokens}t") for jot in jots]
+    cut = (
+        [f"Cut: the newest {len(jots)} of {total} jots. find_jots reaches the rest."]
+        if total > len(jots)
+        else []
+    )
+    return "\n".join([f"cursor {cursor}", *lines, *cut])
