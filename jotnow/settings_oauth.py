@@ -1,1 +1,2 @@
 # mypy: ignore-errors
+INSTALLED_APPS += ["oauth2_provider"]
