@@ -1,0 +1,43 @@
+"""What every page gets: the owner's time zone, a content security policy, and errors in words."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.cache import patch_vary_headers
+
+from jotnow.accounts.limits import RateLimited, count_address
+from notes.dashboard.access import find_caller
+from notes.dashboard.problems import show_error
+from notes.errors import JotError
+
+
+class PageMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        caller = find_caller(request) if settings.SESSION_COOKIE_NAME in request.COOKIES else None
+        with timezone.override(caller.zone if caller else None):
+            response = self.get_response(request)
+        if response.get("Content-Type", "").startswith("text/html"):
+            response.headers.setdefault("Content-Security-Policy", settings.CONTENT_SECURITY_POLICY)
+            response.headers.setdefault("Cache-Control", "private, no-cache")
+            patch_vary_headers(response, ["HX-Request"])
+        return response
+
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
+        """Nearly every form under /accounts/ hashes a password, tries a code or sends mail."""
+        path = request.path
+        is_form = request.method not in ("GET", "HEAD") and path.startswith("/accounts/")
+        if is_form and path != "/accounts/logout/":
+            try:
+                count_address(request, "failed_auth")
+            except RateLimited as error:
+                return show_error(request, error)
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return show_error(request, error) if isinstance(error, JotError | RateLimited) else None

@@ -1,0 +1,47 @@
+"""What the frame around every page shows."""
+
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
+
+from jotnow.accounts.callers import Caller
+from notes import queries
+from notes.dashboard.access import find_caller, find_owner
+
+THEMES = ("system", "light", "dark")
+
+
+@dataclass(frozen=True)
+class Overview:
+    usage: queries.Usage
+    repos: list[queries.TagCount]
+    tags: list[queries.TagCount]
+
+
+def describe_shell(request: HttpRequest) -> dict[str, Any]:
+    theme = request.COOKIES.get("theme")
+    return {
+        "owner": SimpleLazyObject(partial(find_owner, request)),
+        "overview": SimpleLazyObject(partial(_read_overview, request)),
+        "theme": theme if theme in THEMES else THEMES[0],
+        "signup_open": settings.SIGNUP_OPEN,
+        "demo_open": settings.DEMO_OPEN,
+        "sends_mail": bool(settings.EMAIL_HOST),
+    }
+
+
+def _read_overview(request: HttpRequest) -> Overview | None:
+    caller = find_caller(request)
+    return _count_overview(caller, queries.read_clock(caller)) if caller else None
+
+
+@lru_cache(256)
+def _count_overview(caller: Caller, clock: int) -> Overview:
+    """Counting reads every tag of every jot, so it is done once for each state of the notebook."""
+    counts = queries.count_tags(caller)
+    repos, tags = [tag for tag in counts if tag.as_repo], [tag for tag in counts if not tag.as_repo]
+    return Overview(queries.measure_usage(caller), repos[:6], tags[:10])
