@@ -4,31 +4,57 @@ import ipaddress
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 
+from jotnow.outages import Outage, raising_outages
 
-def guard_edge(application: WSGIApplication) -> WSGIApplication:
+CHUNK_BYTES = 65536
+MAX_DISCARDED_BYTES = 64 * 1024 * 1024
+
+
+def trust_proxies(application: WSGIApplication) -> WSGIApplication:
     public = urlsplit(settings.PUBLIC_URL)
 
-    def guarded(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    def trusting(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if public.netloc:
             # Whatever a proxy passes on, links, cookies and origin checks follow the declared address.
             environ["HTTP_HOST"], environ["wsgi.url_scheme"] = public.netloc, public.scheme
         if settings.PROXIES:
             _take_forwarded_address(environ)
-        is_import = environ["PATH_INFO"].rstrip("/").endswith("/import")
-        limit = settings.IMPORT_MAX_BYTES if is_import else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        if _measure_body(environ, limit) > limit:
-            message = f"The request is over the limit of {limit // settings.MB} MB."
-            start_response("413 Content Too Large", [("Content-Type", "application/json")])
-            return [json.dumps({"error": {"code": "too_large", "message": message}}).encode()]
         return application(environ, start_response)
 
-    return guarded
+    return trusting
+
+
+def limit_size(application: WSGIApplication) -> WSGIApplication:
+    def limited(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        is_import = environ["PATH_INFO"].rstrip("/").endswith("/import")
+        limit = settings.IMPORT_MAX_BYTES if is_import else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        try:
+            with raising_outages():
+                size = _measure_body(environ, limit)
+        except Outage as outage:
+            return refuse(start_response, 503, outage.code, str(outage), retry_after=outage.seconds)
+        if size > limit:
+            _discard_body(environ)
+            message = f"The request is over the limit of {limit // settings.MB} MB."
+            return refuse(start_response, 413, "too_large", message)
+        return application(environ, start_response)
+
+    return limited
+
+
+def refuse(
+    start_response: StartResponse, status: int, code: str, message: str, *, retry_after: int = 0
+) -> list[bytes]:
+    headers = [("Retry-After", str(retry_after))] if retry_after else []
+    start_response(f"{status} {HTTPStatus(status).phrase}", [("Content-Type", "application/json"), *headers])
+    return [json.dumps({"error": {"code": code, "message": message}}).encode()]
 
 
 def _take_forwarded_address(environ: WSGIEnvironment) -> None:
@@ -42,8 +68,18 @@ def _measure_body(environ: WSGIEnvironment, limit: int) -> int:
     """The body's length. Django takes a chunked body for empty, so one is read here, up to the limit."""
     if not environ.get("CONTENT_LENGTH") and environ["REQUEST_METHOD"] in ("POST", "PUT", "PATCH"):
         body = SpooledTemporaryFile(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)  # noqa: SIM115
-        while body.tell() <= limit and (chunk := environ["wsgi.input"].read(65536)):
+        while body.tell() <= limit and (chunk := environ["wsgi.input"].read(CHUNK_BYTES)):
             body.write(chunk)
-        environ["CONTENT_LENGTH"], environ["wsgi.input"] = str(body.tell()), body
-        body.seek(0)
+        environ["CONTENT_LENGTH"] = str(body.tell())
+        if body.tell() <= limit:
+            environ["wsgi.input"] = body
+            body.seek(0)
     return int(environ.get("CONTENT_LENGTH") or 0)
+
+
+def _discard_body(environ: WSGIEnvironment) -> None:
+    """Most clients read no answer until they have sent everything, and would see only a broken connection."""
+    if int(environ["CONTENT_LENGTH"]) <= MAX_DISCARDED_BYTES and "HTTP_EXPECT" not in environ:
+        for _ in range(MAX_DISCARDED_BYTES // CHUNK_BYTES):
+            if not environ["wsgi.input"].read(CHUNK_BYTES):
+                break

@@ -1,13 +1,20 @@
-"""Brings the database's schema up to date."""
+"""Makes the database ready for this version of jotnow."""
 
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from jotnow.operations.secret import share_secret
+
 MIGRATION_LOCK = 0x6A6F74
 
 
-def migrate_once() -> None:
+def prepare_database() -> None:
+    _migrate_once()
+    share_secret()
+
+
+def _migrate_once() -> None:
     """Servers that start together queue on a lock that lasts one transaction, as PgBouncer needs."""
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):

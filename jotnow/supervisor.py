@@ -1,25 +1,38 @@
 """The parent process of `jotnow serve`: it runs the web workers and the work that no request waits for."""
 
+import copy
+import errno
 import io
 import logging
+import os
+import shutil
 import socket
 import sys
+import tempfile
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import close_old_connections
 from granian import Granian
 from granian.constants import Interfaces
+from granian.log import LogLevels
 
 from jotnow.accounts.cleanup import remove_expired
 from jotnow.environment import get_private_cluster
-from jotnow.schema import migrate_once
-from notes.search.worker import EmbeddingWorker
+from jotnow.fairness import MAX_IN_LANE
+from jotnow.outages import find_outage
+from jotnow.postgres import PostgresError
+from jotnow.schema import prepare_database
+from jotnow.worker import load_application
 
 logger = logging.getLogger(__name__)
 
+SHUTDOWN_SECONDS = 20
 WELCOME = """\
 jotnow is serving at {url}
 Next: sign up there, or get a key and the line to paste into your agent with
@@ -28,57 +41,92 @@ Next: sign up there, or get a key and the line to paste into your agent with
 
 
 def run_server(host: str, port: int, workers: int) -> None:
-    _require_free_port(host, port)
     call_command("check", tags=["settings"], verbosity=0, stdout=io.StringIO())
-    migrate_once()
+    address = _require_free_port(host, port)
+    prepare_database()
     close_old_connections()
+    with _sharing_metrics(address, port), _doing_chores():
+        url = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
+        print(WELCOME.format(url=url, command=sys.argv[0]), flush=True)
+        Granian(
+            "jotnow",
+            address=address,
+            port=port,
+            interface=Interfaces.WSGI,
+            workers=workers,
+            # Started on demand, and mostly to sleep in: jotnow.fairness lets settings.THREADS of them run.
+            blocking_threads=2 * MAX_IN_LANE,
+            websockets=False,
+            respawn_failed_workers=True,
+            workers_kill_timeout=SHUTDOWN_SECONDS,
+            log_level=LogLevels.error,
+            log_dictconfig=copy.deepcopy(settings.LOGGING),
+        ).serve(target_loader=load_application, wrap_loader=False)
 
+
+def _require_free_port(host: str, port: int) -> str:
+    """granian shares its port, so a second server would silently take half of the first one's requests."""
+    # The workers of a server that was just killed need a moment to notice.
+    deadline = time.monotonic() + 2
+    while True:
+        try:
+            with socket.create_server((host, port), family=socket.getaddrinfo(host, port)[0][0]) as probe:
+                return str(probe.getsockname()[0])
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
+                raise CommandError(
+                    f"Cannot listen on {host}:{port}: {error.strerror}. Try --port."
+                ) from error
+        time.sleep(0.02)
+
+
+@contextmanager
+def _sharing_metrics(address: str, port: int) -> Iterator[None]:
+    """The workers count in mapped files. In memory where possible: on a full disk, touching one is fatal."""
+    if not settings.METRICS_TOKEN:
+        yield
+        return
+    root = Path("/dev/shm" if os.access("/dev/shm", os.W_OK) else tempfile.gettempdir())
+    prefix = f"jotnow-metrics-{address}-{port}-"
+    for left_by_a_crash in root.glob(f"{prefix}*"):
+        shutil.rmtree(left_by_a_crash, ignore_errors=True)
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=root) as os.environ["PROMETHEUS_MULTIPROC_DIR"]:
+        yield
+
+
+@contextmanager
+def _doing_chores() -> Iterator[None]:
     chores: list[tuple[Callable[[], object], float]] = [(remove_expired, 60)]
     if cluster := get_private_cluster():
-        chores.append((cluster.start, 1))
+        chores.append((cluster.start, 0.5))
     if settings.SEMANTIC:
+        from notes.search.worker import EmbeddingWorker
+
         chores.append((EmbeddingWorker().take_turn, 0.25))
     stopping = threading.Event()
     threads = [threading.Thread(target=_repeat, args=(*chore, stopping), daemon=True) for chore in chores]
     for thread in threads:
         thread.start()
-
-    url = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
-    print(WELCOME.format(url=url, command=sys.argv[0]), flush=True)
     try:
-        Granian(
-            "jotnow.wsgi:application",
-            address=socket.getaddrinfo(host, port)[0][4][0],  # type: ignore[arg-type]
-            port=port,
-            interface=Interfaces.WSGI,
-            workers=workers,
-            blocking_threads=settings.THREADS,
-            websockets=False,
-            respawn_failed_workers=True,
-            workers_kill_timeout=20,
-            log_enabled=False,
-        ).serve()
+        yield
     finally:
         stopping.set()
         for thread in threads:
             thread.join(3)
 
 
-def _require_free_port(host: str, port: int) -> None:
-    """granian shares its port, so a second server would silently take half of the first one's requests."""
-    try:
-        socket.create_server((host, port), family=socket.getaddrinfo(host, port)[0][0]).close()
-    except OSError as error:
-        raise CommandError(f"Cannot listen on {host}:{port}: {error.strerror}. Try --port.") from error
-
-
 def _repeat(chore: Callable[[], object], pause: float, stopping: threading.Event) -> None:
     """Runs a chore until the server stops, with no pause while it reports that it found work."""
     while not stopping.is_set():
         try:
-            wait = 0 if chore() else pause
-        except Exception:
-            logger.exception("%s failed and will be tried again", chore.__qualname__)
-            wait = max(pause, 2)
-        close_old_connections()
+            try:
+                wait = 0 if chore() else pause
+            finally:
+                close_old_connections()
+        except Exception as error:
+            wait = max(pause, 1)
+            if isinstance(error, PostgresError):
+                logger.error("%s", error)
+            elif not find_outage(error):
+                logger.exception("%s failed and will be tried again.", chore.__qualname__)
         stopping.wait(wait)

@@ -1,11 +1,15 @@
 import os
+from contextlib import closing
+from typing import Any
 
 import django
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponseBase
 
-from jotnow.edge import guard_edge
+from jotnow.admission import Admission
+from jotnow.edge import limit_size, trust_proxies
+from jotnow.visits import get_visit
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "jotnow.settings"
 django.setup(set_prefix=False)
@@ -17,13 +21,31 @@ _serve_mcp = convert_exception_to_response(endpoint)
 
 
 class Handler(WSGIHandler):
-    """Sends /mcp straight to its view, which has no use for sessions, CSRF or static files."""
+    def __call__(self, environ: Any, start_response: Any) -> Any:
+        response: Any = super().__call__(environ, start_response)
+        if response.streaming:
+            return response
+        # granian sends a list at once, and the database connection is free while it does.
+        with closing(response):
+            return list(response)
 
     def get_response(self, request: HttpRequest) -> HttpResponseBase:
+        """Sends /mcp straight to its view, which has no use for sessions, CSRF or static files."""
+        visit = get_visit(request.META)
         if request.path in ("/mcp", "/mcp/"):
+            visit.route = "/mcp"
             return _serve_mcp(request)  # type: ignore[return-value]
-        return super().get_response(request)
+        response = super().get_response(request)
+        visit.route = f"/{request.resolver_match.route}" if request.resolver_match else ""
+        visit.account = _get_known_account(request)
+        return response
 
 
-application = guard_edge(Handler())
+def _get_known_account(request: HttpRequest) -> int | None:
+    """REST leaves its Caller on the request, and a page its user. Neither is looked up just for this."""
+    known = vars(request)
+    return getattr(known.get("auth"), "owner_id", None) or getattr(known.get("_cached_user"), "pk", None)
+
+
+application = trust_proxies(Admission(limit_size(Handler())))
 load_in_background()

@@ -1,6 +1,7 @@
 """Streamable HTTP without streams or sessions: one POST, one JSON answer."""
 
 import json
+import logging
 import re
 from typing import Any
 
@@ -11,10 +12,15 @@ from django.views.decorators.csrf import csrf_exempt
 from jotnow.accounts.bearer import Unauthorized, authenticate, build_challenge
 from jotnow.accounts.callers import Caller
 from jotnow.accounts.limits import RateLimited
+from jotnow.outages import Outage, raising_outages
+from jotnow.visits import get_visit
 from mcp_endpoint import protocol
-from mcp_endpoint.methods import answer_request
-from mcp_endpoint.protocol import INVALID_REQUEST, ProtocolError
+from mcp_endpoint.methods import answer_request, as_tool_result
+from mcp_endpoint.protocol import INTERNAL_ERROR, INVALID_REQUEST, ProtocolError
 from mcp_endpoint.repo import find_repo
+from mcp_endpoint.tools import HANDLERS, Reply
+
+logger = logging.getLogger(__name__)
 
 MAX_BATCH = 20
 
@@ -28,13 +34,18 @@ def endpoint(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _refuse(405, "Send MCP requests by POST.", {"Allow": "POST"})
     try:
-        return _answer_body(request, authenticate(request))
+        return _answer_body(request, _identify(request))
     except Unauthorized as error:
         return _refuse(401, str(error), {"WWW-Authenticate": build_challenge(request)})
     except RateLimited as error:
         return _refuse(429, str(error), {"Retry-After": str(error.seconds)})
     except ProtocolError as error:
         return _respond(error.status, error.as_message())
+    except Outage as error:
+        return _refuse(503, str(error), {"Retry-After": str(error.seconds)})
+    except Exception:
+        logger.exception("An MCP request failed.")
+        return _refuse(500, "jotnow failed. The cause is in the server's log.")
 
 
 def _allows_origin(request: HttpRequest) -> bool:
@@ -45,7 +56,18 @@ def _allows_origin(request: HttpRequest) -> bool:
     return origin == settings.PUBLIC_URL if settings.PUBLIC_URL else bool(_LOOPBACK_ORIGIN.fullmatch(origin))
 
 
-def _answer_body(request: HttpRequest, caller: Caller) -> HttpResponse:
+def _identify(request: HttpRequest) -> Caller | Outage:
+    """An outage is handed on, because how to report it depends on the message."""
+    try:
+        with raising_outages():
+            caller = authenticate(request)
+    except Outage as outage:
+        return outage
+    get_visit(request.META).account = caller.owner_id
+    return caller
+
+
+def _answer_body(request: HttpRequest, caller: Caller | Outage) -> HttpResponse:
     try:
         body = json.loads(request.body)
     except (ValueError, RecursionError):
@@ -60,20 +82,42 @@ def _answer_body(request: HttpRequest, caller: Caller) -> HttpResponse:
     return _respond(200 if answers else 202, answers)
 
 
-def _answer_message(request: HttpRequest, caller: Caller, message: Any) -> tuple[int, dict[str, Any] | None]:
+def _answer_message(
+    request: HttpRequest, caller: Caller | Outage, message: Any
+) -> tuple[int, dict[str, Any] | None]:
     id = protocol.get_id(message)
     try:
         if not (call := protocol.parse_request(message, request.META)):
             return 202, None
-        return 200, protocol.wrap_result(
-            id, call, answer_request(caller, call, find_repo(request, call.params))
-        )
+        return 200, protocol.wrap_result(id, call, _answer_call(request, caller, call))
     except ProtocolError as error:
+        get_visit(request.META).outcome = "refused"
         return error.status, error.as_message(id)
 
 
+def _answer_call(request: HttpRequest, caller: Caller | Outage, call: protocol.Request) -> dict[str, Any]:
+    visit, is_tool_call = get_visit(request.META), call.method == "tools/call"
+    if is_tool_call and isinstance(name := call.params.get("name"), str) and name in HANDLERS:
+        visit.tool = name
+    try:
+        if isinstance(caller, Outage):
+            raise caller
+        with raising_outages():
+            result = answer_request(caller, call, find_repo(request, call.params))
+    except Outage as outage:
+        if not is_tool_call:
+            raise
+        # As a result, so that the model sees it and can try again.
+        visit.outcome = "unavailable"
+        return as_tool_result(Reply(str(outage), is_error=True))
+    if result.get("isError"):
+        visit.outcome = "refused"
+    return result
+
+
 def _refuse(status: int, message: str, headers: dict[str, str] | None = None) -> HttpResponse:
-    return _respond(status, ProtocolError(INVALID_REQUEST, message).as_message(), headers)
+    error = ProtocolError(INTERNAL_ERROR if status >= 500 else INVALID_REQUEST, message)
+    return _respond(status, error.as_message(), headers)
 
 
 def _respond(status: int, payload: Any, headers: dict[str, str] | None = None) -> HttpResponse:

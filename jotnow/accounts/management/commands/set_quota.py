@@ -1,0 +1,36 @@
+import re
+from argparse import ArgumentTypeError
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+
+from jotnow.accounts.callers import Caller
+from jotnow.accounts.management.base import AccountCommand
+
+
+def _check_amount(text: str) -> str:
+    if not re.fullmatch("default|[0-9]{1,9}", text):
+        raise ArgumentTypeError("give a whole number below a billion, or `default`")
+    return text
+
+
+class Command(AccountCommand):
+    help = "Set or show an account's quota. An account that is over it keeps its jots, but cannot add more."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--jots", type=_check_amount, help="how many jots, or `default`")
+        parser.add_argument("--mb", type=_check_amount, help="megabytes of text and history, or `default`")
+
+    def handle(self, *, email: str, jots: str | None, mb: str | None, **options: Any) -> None:
+        user = self.get_user(email)
+        if jots:
+            user.quota_jots = None if jots == "default" else int(jots)
+        if mb:
+            user.quota_bytes = None if mb == "default" else int(mb) * settings.MB
+        user.save(update_fields=["quota_jots", "quota_bytes"])
+        caller = Caller.for_user(user, "operator")
+        self.stdout.write(
+            f"{email} may hold {caller.quota_jots} jots and {caller.quota_bytes // settings.MB} MB."
+        )
