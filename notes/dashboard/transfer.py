@@ -1,3 +1,49 @@
-from django.urls import URLPattern
+"""Import and export in the browser."""
 
-urlpatterns: list[URLPattern] = []
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from jotnow.accounts.callers import Caller
+from jotnow.accounts.limits import RateLimited, count_call
+from notes.dashboard.access import page
+from notes.dashboard.problems import mark_refused
+from notes.errors import Invalid, JotError
+from notes.transfer.exporting import offer_export
+from notes.transfer.uploads import run_import
+
+
+@page("GET")
+def show_transfer(request: HttpRequest, caller: Caller) -> HttpResponse:
+    return _render(request, caller)
+
+
+@page("GET", "POST", counted=False)
+def import_upload(request: HttpRequest, caller: Caller) -> HttpResponse:
+    count_call(caller, write=False)
+    if request.method != "POST":
+        return _render(request, caller)
+    try:
+        if not (upload := request.FILES.get("archive")):
+            raise Invalid("Choose a zip or a folder to import.")
+        return _render(request, caller, report=run_import(caller, upload))  # type: ignore[arg-type]
+    except (JotError, RateLimited) as error:
+        return mark_refused(_render(request, caller, error=str(error)), error)
+
+
+@page("GET")
+def download_export(request: HttpRequest, caller: Caller) -> Any:
+    return offer_export(caller)
+
+
+def _render(request: HttpRequest, caller: Caller, **context: Any) -> HttpResponse:
+    return render(request, "transfer/transfer.html", {"is_demo": caller.is_demo, **context})
+
+
+urlpatterns = [
+    path("transfer", show_transfer, name="transfer"),
+    path("transfer/import", import_upload, name="import"),
+    path("transfer/export", download_export, name="export"),
+]

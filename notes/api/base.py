@@ -1,0 +1,109 @@
+"""What every endpoint shares: who calls, the rate limit, checked input, and its place in the schema."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.views import APIView
+
+from jotnow.accounts.bearer import authenticate
+from jotnow.accounts.callers import Caller
+from jotnow.accounts.limits import count_call
+from notes.api.errors import translate_error
+from notes.api.outputs import Refusal
+from notes.errors import Invalid
+from notes.text import quote_briefly
+
+Handler = Callable[..., Any]
+
+
+class BearerKey(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Caller]:
+        return None, authenticate(request._request)
+
+
+class _AlwaysJson(BaseContentNegotiation):
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class Endpoint(APIView):
+    authentication_classes = [BearerKey]
+    permission_classes = ()
+    renderer_classes = [JSONRenderer]
+    content_negotiation_class = _AlwaysJson
+    metadata_class = None
+    # Import and export are bounded by size and by turns.
+    counts_writes = True
+    caller: Caller
+
+    def perform_authentication(self, request: Request) -> None:
+        assert isinstance(request.auth, Caller)
+        self.caller = request.auth
+        writes = self.counts_writes and request.method not in ("GET", "HEAD") and not self.caller.read_only
+        count_call(self.caller, write=writes)
+
+    def handle_exception(self, error: Exception) -> Any:
+        if response := translate_error(self.request._request, error):
+            return response
+        raise error
+
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return {**super().default_response_headers, "Cache-Control": "private, no-store"}
+
+
+def operation(
+    name: str,
+    gives: Any,
+    *,
+    query: type[Serializer[Any]] | None = None,
+    body: type[Serializer[Any]] | None = None,
+    **schema: Any,
+) -> Callable[[Handler], Handler]:
+    """The handler gets the path's, the query's and the body's values by name, and returns plain data."""
+
+    def decorate(handler: Handler) -> Handler:
+        @wraps(handler)
+        def handle(self: Endpoint, request: Request, **values: Any) -> HttpResponseBase:
+            if query:
+                values |= _validate(query(data=request.query_params))
+            if body:
+                values |= _validate(body(data=_read_json(request, body)))
+            result = handler(self, **values)
+            return result if isinstance(result, HttpResponseBase) else Response(result)
+
+        schema["parameters"] = [*schema.get("parameters", []), *([query] if query else [])]
+        schema.setdefault("request", {"application/json": body} if body else None)
+        responses = {**(gives if isinstance(gives, dict) else {200: gives}), "4XX": Refusal, 503: Refusal}
+        return extend_schema(operation_id=name, responses=responses, **schema)(handle)
+
+    return decorate
+
+
+def _validate(serializer: Serializer[Any]) -> dict[str, Any]:
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+def _read_json(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]:
+    """Whatever the Content-Type says, since curl's default is a form. A null is an option left out."""
+    try:
+        data = json.loads(request.body)
+    except (ValueError, RecursionError):
+        raise Invalid("The body is not JSON, or is nested too deeply.") from None
+    if not isinstance(data, dict):
+        raise Invalid("Send a JSON object.")
+    known = shape._declared_fields
+    if unknown := [name for name in data if name not in known]:
+        raise Invalid(f"{quote_briefly(unknown[0])} is not a field. Use {', '.join(known)}.")
+    return {name: value for name, value in data.items() if value is not None}

@@ -1,0 +1,117 @@
+"""What a request may say."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from notes.api.outputs import Hit, Jot
+from notes.excerpts import MAX_BUDGET, MIN_BUDGET
+from notes.search.recall import DEFAULT_BUDGET
+from notes.text import quote_briefly
+
+MAX_LIMIT = 1000
+MAX_WITH_BODIES = 50
+
+
+class Text(serializers.CharField):
+    """Any string, unchanged. The services replace what cannot be stored, and say so."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"allow_blank": True, "required": False, **options}, trim_whitespace=False)
+        self.validators = []
+
+
+class Names(Text):
+    """A selection from a shape's fields."""
+
+    def __init__(self, shape: type[serializers.Serializer[Any]]) -> None:
+        self.known = list(shape._declared_fields)
+        super().__init__(source="names", help_text=f"With commas, any of {', '.join(self.known)}.")
+
+    def to_internal_value(self, data: Any) -> Any:
+        names = [name.strip() for name in data.split(",") if name.strip()]
+        if unknown := [name for name in names if name not in self.known]:
+            raise serializers.ValidationError(f"{quote_briefly(unknown[0])} is unknown. {self.help_text}")
+        return names
+
+
+def _limit(default: int) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=MAX_LIMIT, default=default, help_text="Page size.")
+
+
+class Input(serializers.Serializer[Any]):
+    pass
+
+
+class Selection(Input):
+    # The metaclass takes declared fields off the class, so this does not hide Serializer.fields.
+    fields = Names(Jot)  # type: ignore[assignment]
+
+
+class Listing(Selection):
+    limit = _limit(20)
+    bodies = serializers.BooleanField(
+        default=False, help_text=f"Include bodies. A page then holds at most {MAX_WITH_BODIES}."
+    )
+
+    def validate(self, values: dict[str, Any]) -> dict[str, Any]:
+        bodies = values["bodies"] or "body" in values.get("names", ())
+        return {
+            **values,
+            "bodies": bodies,
+            "limit": min(values["limit"], MAX_WITH_BODIES if bodies else MAX_LIMIT),
+        }
+
+
+_CURSOR = "From the page before."
+
+
+class JotListing(Listing):
+    cursor = Text(help_text=_CURSOR)
+    tag = serializers.ListField(child=Text(), default=list, max_length=20, help_text="Jots must have each.")
+    trashed = serializers.BooleanField(default=False, help_text="List the trash instead.")
+
+
+class RevisionListing(Listing):
+    cursor = Text(help_text=_CURSOR)
+
+
+class Search(Listing):
+    q = Text(
+        required=True, help_text='Words, a question, "a phrase", tag:x, -tag:x, after:DATE, before:DATE.'
+    )
+    fields = Names(Hit)
+    limit = _limit(5)
+    cursor = Text(help_text=_CURSOR)
+
+
+class ChangeListing(Listing):
+    since = Text(default="c0", help_text="The cursor of an earlier answer; c0 is the beginning.")
+    limit = _limit(100)
+
+
+class TagListing(Input):
+    limit = _limit(200)
+    cursor = Text(help_text=_CURSOR)
+
+
+class Question(Input):
+    q = Text(required=True, allow_blank=False, help_text="The question.")
+    id = serializers.ListField(
+        child=Text(), default=list, max_length=20, help_text="Look only in these jots."
+    )
+    max_tokens = serializers.IntegerField(min_value=MIN_BUDGET, max_value=MAX_BUDGET, default=DEFAULT_BUDGET)
+
+
+class NewJot(Input):
+    body = Text(default="", help_text="Markdown, up to 256 KB.")
+    title = Text(help_text="Up to 200 characters; else from the body's first line.")
+    tags = serializers.ListField(child=Text(), required=False, max_length=1000, help_text="Five are kept.")
+
+
+class Edit(NewJot):
+    body = Text(help_text="Replaces the whole body.")
+    title = Text(help_text="Replaces the title.")
+    append = Text(help_text="Text to add at the end.")
+    old = Text(help_text="Text that occurs exactly once, to be replaced by `new`.")
+    new = Text(help_text="Empty to delete `old`.")

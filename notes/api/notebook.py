@@ -1,0 +1,93 @@
+"""The endpoints that read the whole notebook."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from notes import queries
+from notes.api import cursors, inputs, outputs
+from notes.api.base import Endpoint, operation
+from notes.api.outputs import present_jot
+from notes.refs import parse_ref
+from notes.search.find import find_jots
+from notes.search.recall import recall
+
+
+class Search(Endpoint):
+    @operation("search", outputs.Hits, query=inputs.Search)
+    def get(self, q: str, limit: int, bodies: bool, cursor: str = "", names: Sequence[str] = ()) -> Any:
+        """Find jots, the best first. The order is that of find_jots and of the dashboard."""
+        offset = cursors.read_place(cursor)
+        found = find_jots(self.caller, q, limit=limit, offset=offset, bodies=bodies)
+        return {
+            "results": [
+                present_jot(hit.jot, names, body=bodies, id=hit.ref, exact=hit.exact) for hit in found.hits
+            ],
+            "exact": found.exact,
+            "near": found.near,
+            "corrections": found.corrections,
+            "notices": found.notices,
+            "cursor": cursors.format_place(offset + limit)
+            if offset + limit < found.exact + found.near
+            else None,
+        }
+
+
+class Recall(Endpoint):
+    @operation("recall", outputs.Passages, query=inputs.Question)
+    def get(self, q: str, id: list[str], max_tokens: int) -> Any:
+        """Get the fewest passages that answer a question, within a budget of tokens."""
+        numbers = [queries.get_jot(self.caller, parse_ref(ref).number).number for ref in id]
+        found = recall(self.caller, q, numbers=numbers or None, budget=max_tokens)
+        passages = [
+            {
+                "id": excerpt.ref,
+                "title": excerpt.jot.title,
+                "headings": excerpt.headings,
+                "text": excerpt.text,
+                "rest": excerpt.rest if excerpt.cut else None,
+            }
+            for excerpt in found.excerpts
+        ]
+        return {"results": passages, "notices": found.notices}
+
+
+class Tags(Endpoint):
+    @operation("listTags", outputs.Tags, query=inputs.TagListing)
+    def get(self, limit: int, cursor: str = "") -> Any:
+        """List the tags of live jots, the most used first."""
+        offset = cursors.read_place(cursor)
+        tags = queries.count_tags(self.caller)[offset:]
+        return cursors.build_page(
+            tags, limit, lambda tag: tag._asdict(), lambda _: cursors.format_place(offset + limit)
+        )
+
+
+class Changes(Endpoint):
+    @operation("listChanges", outputs.Changes, query=inputs.ChangeListing)
+    def get(self, since: str, limit: int, bodies: bool, names: Sequence[str] = ()) -> Any:
+        """List what was added, changed or deleted after a cursor, the oldest first. None is missed."""
+        found = queries.list_changes(self.caller, since or "c0", limit)
+        numbers = [jot.number for _, jot in found.changes] if bodies else []
+        whole = queries.fetch_jots(self.caller, numbers, bodies=True)
+
+        def present(change: queries.Change) -> dict[str, Any]:
+            kind, jot = change
+            # One that was trashed between the two queries has no body to give.
+            if kind == "deleted" or (bodies and jot.number not in whole):
+                return {"id": jot.ref, "change": "deleted"}
+            return {**present_jot(whole.get(jot.number, jot), names, body=bodies), "change": kind}
+
+        return {"results": list(map(present, found.changes)), "cursor": found.cursor, "more": found.more}
+
+
+class Account(Endpoint):
+    @operation("getAccount", outputs.Account)
+    def get(self) -> Any:
+        """Read the account's usage and limits."""
+        names = ("quota_jots", "quota_bytes", "read_only", "time_zone")
+        return {
+            **asdict(queries.measure_usage(self.caller)),
+            **{name: getattr(self.caller, name) for name in names},
+            "cursor": queries.read_cursor(self.caller),
+        }

@@ -1,0 +1,188 @@
+"""What a response says. The classes describe it for the schema; a test holds the responses to them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rest_framework.serializers import (
+    BooleanField,
+    CharField,
+    ChoiceField,
+    DateTimeField,
+    DictField,
+    IntegerField,
+    ListField,
+    Serializer,
+)
+
+from notes import models
+
+
+def _text(help_text: str = "", **options: Any) -> Any:
+    return CharField(read_only=True, help_text=help_text or None, **options)
+
+
+def _number(help_text: str = "", **options: Any) -> Any:
+    return IntegerField(read_only=True, help_text=help_text or None, **options)
+
+
+def _texts(help_text: str = "") -> Any:
+    return ListField(child=CharField(), read_only=True, help_text=help_text or None)
+
+
+class Output(Serializer[Any]):
+    pass
+
+
+class Problem(Output):
+    code = CharField(help_text="Stable, for programs.")
+    message = CharField(help_text="What was wrong and what to do.")
+
+
+class Refusal(Output):
+    error = Problem()
+
+
+class Jot(Output):
+    id = _text("Such as j742.")
+    title = _text()
+    tags = _texts()
+    repo = _text("The tag that names its repository, or empty.")
+    revision = _number("Also the ETag.")
+    tokens = _number("The body's size in o200k_base tokens.")
+    created_at = DateTimeField(read_only=True)
+    updated_at = DateTimeField(read_only=True)
+    trashed_at = DateTimeField(read_only=True, allow_null=True)
+    source = _text("The key or app that saved it.")
+    edited_by = _text("The key or app that last changed it.")
+    body = _text("In a list, or after a write, only when asked for.")
+
+
+class Saved(Jot):
+    outcome = _text("saved, already saved, edited, already applied, unchanged, trashed or restored.")
+    notices = _texts("What was altered or left out on the way.")
+
+
+class Hit(Jot):
+    id = _text("Such as j742, or j742#3 for the matching section of a long jot.")
+    exact = BooleanField(read_only=True, help_text="False for a near match.")
+
+
+class Change(Jot):
+    change = ChoiceField(["added", "changed", "deleted"], help_text="A deleted jot has only its id.")
+
+
+class Page(Output):
+    cursor = _text("Gives the next page; null on the last.", allow_null=True)
+
+
+class Jots(Page):
+    results = Jot(many=True)
+
+
+class Hits(Page):
+    results = Hit(many=True)
+    exact = _number("Over all pages, the jots that hold every word.")
+    near = _number("Over all pages, the near matches.")
+    corrections = DictField(child=CharField(), help_text="Unknown words, and what they were taken for.")
+    notices = _texts()
+
+
+class Changes(Output):
+    results = Change(many=True)
+    cursor = _text("Send it as `since` next time.")
+    more = BooleanField(help_text="Whether more changes are waiting already.")
+
+
+class Tag(Output):
+    name = _text()
+    jots = _number()
+    as_repo = _number("How many of them have it as their repo.")
+
+
+class Tags(Page):
+    results = Tag(many=True)
+
+
+class Heading(Output):
+    id = _text("Such as j742#3.")
+    heading = _text("Empty for the text before the first heading.")
+    level = _number()
+    tokens = _number()
+
+
+class Outline(Output):
+    id = _text()
+    title = _text()
+    tokens = _number()
+    results = Heading(many=True)
+    links = _texts("The ids that it links to.")
+    backlinks = _texts("The ids that link to it.")
+
+
+class Section(Heading):
+    title = _text("The jot's.")
+    start = _number("Where it starts in the jot's body, in characters.")
+    body = _text()
+
+
+class Passage(Output):
+    id = _text()
+    title = _text()
+    headings = _texts("From the outermost to its own.")
+    text = _text()
+    rest = _text("If the budget cut it, the id and offset from which to read on.", allow_null=True)
+
+
+class Passages(Output):
+    results = Passage(many=True)
+    notices = _texts()
+
+
+class Account(Output):
+    jots = _number()
+    trashed = _number()
+    unindexed = _number("Jots that still wait for embeddings.")
+    stored_bytes = _number("What the quota counts: trash and revisions too.")
+    quota_jots = _number()
+    quota_bytes = _number()
+    read_only = BooleanField(help_text="Of this key.")
+    time_zone = _text()
+    cursor = _text("The change cursor for now.")
+
+
+class FileProblem(Output):
+    path = _text()
+    message = _text()
+
+
+class Report(Output):
+    total = _number("Markdown files.")
+    added = _number()
+    updated = _number()
+    unchanged = _number()
+    failed = _number()
+    skipped = _number("Other files, such as images.")
+    renumbered = _number("Added under another id than the export's.")
+    warnings = FileProblem(many=True)
+    errors = FileProblem(many=True)  # type: ignore[assignment]
+    notices = _texts()
+
+
+_JOT_FIELDS = list(Jot._declared_fields)
+
+
+def present_jot(
+    jot: models.Jot | models.Revision, names: Sequence[str] = (), *, body: bool = False, **own: Any
+) -> dict[str, Any]:
+    """The fields that `names` selects, or else all. A serializer would take ten times as long."""
+    own = {"id": jot.ref, **own}
+    names = names or [*(name for name in _JOT_FIELDS if body or name != "body"), *own]
+    return {
+        name: own[name] if name in own else getattr(jot, name)
+        for name in names
+        if name in own or hasattr(jot, name)
+    }
+
+
+def list_ids(jots: Iterable[models.Jot]) -> list[str]:
+    return [jot.ref for jot in jots]

@@ -1,0 +1,1 @@
+"""Markdown in and out. docs/import-export.md describes the format."""

@@ -1,0 +1,48 @@
+"""The process that imports: the archive is its input, the caller its argument, and events its output."""
+
+import json
+import os
+import signal
+import sys
+from dataclasses import asdict
+from typing import Any
+
+import django
+from django.conf import settings
+
+NICENESS = 19
+MAX_SECONDS = 3600
+
+
+def main() -> None:
+    os.nice(NICENESS)
+    signal.alarm(MAX_SECONDS)
+    # Pages, logins and OAuth would double the time to start.
+    settings.INSTALLED_APPS = [
+        "django.contrib.auth",
+        "django.contrib.contenttypes",
+        "jotnow.accounts",
+        "notes",
+    ]
+    django.setup()
+
+    from jotnow.accounts.callers import Caller
+    from jotnow.outages import Outage, raising_outages
+    from notes.errors import JotError
+    from notes.transfer.importing import import_archive
+
+    try:
+        with raising_outages():
+            for report in import_archive(Caller(**json.loads(sys.argv[1])), sys.stdin.buffer):
+                _emit({"progress": {"done": report.done, "total": report.total}})
+        _emit(asdict(report))
+    except (JotError, Outage) as error:
+        _emit({"error": {"code": error.code, "message": str(error)}})
+
+
+def _emit(event: dict[str, Any]) -> None:
+    print(json.dumps(event), flush=True)
+
+
+if __name__ == "__main__":
+    main()

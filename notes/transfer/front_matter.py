@@ -1,0 +1,105 @@
+"""YAML front matter, read one entry at a time: a broken entry spoils no other, and every value stays text."""
+
+import json
+import re
+import textwrap
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import yaml
+
+from notes.errors import TooLarge
+
+MAX_HEADER_BYTES = 64 * 1024
+
+_OPENING = re.compile(r"\s*+(?<![ \t])---[ \t]*\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s#:\-\[\]{}"'>|*][^:]*?)[ \t]*+:(?!//)""")
+_CONTINUATION = re.compile(r"$|[ \t\]}]|-(?:[ \t]|$)")
+# JSON leaves these as they are, and YAML refuses them or takes them for line ends.
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+@dataclass
+class Entry:
+    """A top-level key with the lines under it. A comment has no key."""
+
+    key: str
+    lines: list[str]
+    # The lines without the key.
+    source: str = ""
+
+    def read(self) -> str | list[str] | None:
+        """Its text or list of texts; None if it is anything else, or not YAML."""
+        texts: list[str] = []
+        is_list = False
+        # Events, unlike a loader, neither recurse into nesting nor expand aliases.
+        with suppress(yaml.YAMLError, UnicodeError):
+            for place, event in enumerate(yaml.parse(f"key: {self.source}", yaml.CBaseLoader)):
+                if place < 4:  # the stream, the document, the mapping and the key
+                    continue
+                if isinstance(event, yaml.ScalarEvent):
+                    texts.append(event.value)
+                elif isinstance(event, yaml.SequenceStartEvent) and place == 4:
+                    is_list = True
+                elif isinstance(event, yaml.StreamEndEvent):
+                    return texts if is_list else texts[0]
+                elif isinstance(event, yaml.NodeEvent):
+                    break
+        return None
+
+
+@dataclass
+class Header:
+    # What nobody has taken.
+    entries: list[Entry] = field(default_factory=list)
+
+    def find(self, *keys: str) -> Entry | None:
+        return next((entry for key in keys for entry in self.entries if entry.key == key), None)
+
+    def take(self, key: str) -> Entry | None:
+        if entry := self.find(key):
+            self.entries.remove(entry)
+        return entry
+
+
+def split_header(text: str, warnings: list[str]) -> tuple[Header, str]:
+    """The front matter and the text after it. Prose between two rules is no front matter."""
+    if not (opening := _OPENING.match(text)):
+        return Header(), text
+    closing = _CLOSING.search(text, opening.end())
+    source = text[opening.end() : closing.start() if closing else None]
+    if closing and (entries := _split_entries(source)) is not None:
+        if len(source.encode()) > MAX_HEADER_BYTES:
+            raise TooLarge(f"The front matter is over the limit of {MAX_HEADER_BYTES // 1024} KB.")
+        return Header(entries), text[closing.end() :]
+    if _KEY.match(source[:200].partition("\n")[0]):
+        fault = "has a line that is not `key: value`" if closing else "has no closing ---"
+        warnings.append(f"The front matter {fault}, so it was kept as part of the text.")
+    return Header(), text
+
+
+def _split_entries(source: str) -> list[Entry] | None:
+    entries: list[Entry] = []
+    current = None
+    for line in textwrap.dedent(source).strip("\n").split("\n"):
+        if line.startswith("#"):
+            entries.append(Entry("", [line]))
+        elif key := _KEY.match(line[:200]):
+            entries.append(current := Entry(key[1].strip("\"'").lower(), [line]))
+        elif current and _CONTINUATION.match(line):
+            current.lines.append(line)
+        elif line:
+            return None
+    for entry in entries:
+        if key := _KEY.match(entry.lines[0][:200]):
+            entry.source = "\n".join(entry.lines)[key.end() :].rstrip()
+    # Comments alone are more likely headings between two rules.
+    return entries if current or not entries else None
+
+
+def format_entries(values: Mapping[str, object]) -> str:
+    """Lines of YAML for texts, lists of texts and numbers."""
+    lines = "\n".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", lines)
