@@ -1,7 +1,137 @@
-from django.http import HttpRequest, HttpResponse
+"""The editor. Whatever stops a save, the answer is the editor again with the typed text in it."""
 
-from notes.dashboard.problems import show_problem
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from jotnow.accounts.callers import Caller
+from jotnow.accounts.limits import RateLimited, count_call
+from notes import queries, services
+from notes.dashboard.access import find_caller, page
+from notes.dashboard.forms import read_number, read_text
+from notes.dashboard.problems import mark_refused, show_problem
+from notes.errors import Conflict, JotError, NotFound
+from notes.refs import format_id
+from notes.rendering.bodies import Rendered, render_body
+from notes.rendering.diffs import render_diff
+from notes.text import MAX_BODY_BYTES, MAX_TITLE_LENGTH, check_body
+
+
+@dataclass
+class Draft:
+    title: str = ""
+    body: str = ""
+    tags: str = ""
+    # Of the jot that is being edited. A number alone could be another jot after a change of account.
+    number: int = 0
+    uuid: str = ""
+    revision: int = 0
+    repo: str = ""
+
+    @property
+    def ref(self) -> str:
+        return format_id(self.number)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def edit_jot(request: HttpRequest, number: int = 0) -> HttpResponse:
+    if request.method != "POST":
+        return _open_editor(request, number=number)
+    draft = _read_draft(request, number)
+    if not (caller := find_caller(request)):
+        return _show_editor(request, draft, status=401, logged_out=True)
+    try:
+        if "preview" in request.POST:
+            return _show_editor(request, draft, preview=_render_preview(caller, draft.body))
+        count_call(caller, write=True)
+        saved = _save(caller, replace(draft, number=0) if "as_new" in request.POST else draft)
+    except Conflict as error:
+        return mark_refused(_show_conflict(request, caller, draft), error)
+    except (JotError, RateLimited) as error:
+        return mark_refused(
+            _show_editor(request, draft, error=error, is_gone=isinstance(error, NotFound)), error
+        )
+    if saved.outcome == "already saved":
+        messages.info(request, f"{saved.jot.ref} already holds exactly this.")
+    for notice in saved.notices:
+        messages.warning(request, notice)
+    return redirect(f"/{saved.jot.ref}")
+
+
+@page("POST", counted=False)
+def preview(request: HttpRequest, caller: Caller) -> HttpResponse:
+    body = _render_preview(caller, read_text(request.POST, "body"))
+    return render(request, "dashboard/parts/body.html", {"body": body})
 
 
 def refuse_stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """The CSRF check failed, as it does after a login in another tab. Another site's form gets no editor."""
+    match = request.resolver_match
+    if (
+        match
+        and match.func is edit_jot
+        and request.META.get("HTTP_SEC_FETCH_SITE", "same-origin") == "same-origin"
+    ):
+        error = "This page was out of date, so nothing was saved. Your text is below: save it again."
+        return _show_editor(
+            request, _read_draft(request, match.kwargs.get("number", 0)), status=403, error=error
+        )
     return show_problem(request, 403, "This form is out of date. Go back, reload the page and try again.")
+
+
+@page("GET")
+def _open_editor(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    if not number:
+        return _show_editor(request, Draft(title=request.GET.get("title", "")[:MAX_TITLE_LENGTH]))
+    jot = queries.get_jot(caller, number)
+    tags = ", ".join(tag for tag in jot.tags if tag != jot.repo)
+    return _show_editor(
+        request, Draft(jot.title, jot.body, tags, number, str(jot.uuid), jot.revision, jot.repo)
+    )
+
+
+def _read_draft(request: HttpRequest, number: int) -> Draft:
+    texts = {name: read_text(request.POST, name) for name in ("title", "body", "tags", "uuid", "repo")}
+    try:
+        revision = read_number(request.POST, "revision", 0)
+    except JotError:
+        revision = 0  # no jot is at it, so the save is a conflict
+    return Draft(number=number, revision=revision, **texts)
+
+
+def _render_preview(caller: Caller, body: str) -> Rendered:
+    count_call(caller, write=False)
+    return render_body(check_body(body))
+
+
+def _save(caller: Caller, draft: Draft) -> services.Saved:
+    if not draft.number:
+        return services.create_jot(caller, body=draft.body, title=draft.title, tags=[draft.tags])
+    jot = queries.get_jot(caller, draft.number)
+    if str(jot.uuid) != draft.uuid:
+        raise NotFound(f"This account's {jot.ref} is not the jot that you opened.")
+    # A textarea cannot hold a CR, so a body that was only opened must not count as changed.
+    is_untouched = draft.body == jot.body.replace("\r\n", "\n").replace("\r", "\n")
+    body = None if is_untouched else draft.body
+    return services.rewrite_jot(
+        caller, jot.number, title=draft.title, body=body, tags=[draft.tags], revision=draft.revision
+    )
+
+
+def _show_conflict(request: HttpRequest, caller: Caller, draft: Draft) -> HttpResponse:
+    theirs = queries.get_jot(caller, draft.number, trashed_too=True)
+    base = queries.list_revisions(caller, draft.number).filter(revision=draft.revision).first()
+    diff = render_diff(base.body if base else draft.body, theirs.body)
+    # They have now seen the other version, so saving again is a decision to replace it.
+    return _show_editor(
+        request, replace(draft, revision=theirs.revision), theirs=theirs, base=base, diff=diff
+    )
+
+
+def _show_editor(request: HttpRequest, draft: Draft, status: int = 200, **context: Any) -> HttpResponse:
+    context |= {"draft": draft, "max_bytes": MAX_BODY_BYTES, "max_title": MAX_TITLE_LENGTH}
+    return render(request, "dashboard/editor.html", context, status=status)

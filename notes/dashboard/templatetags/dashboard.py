@@ -1,5 +1,6 @@
 from datetime import datetime
 from functools import cache
+from html import escape
 from typing import Any
 from urllib.parse import quote
 
@@ -8,6 +9,8 @@ from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+
+from notes.models import Jot
 
 register = template.Library()
 
@@ -49,6 +52,16 @@ def _format_time(local: datetime, text: str) -> SafeString:
 @register.filter
 def tag_url(tag: str) -> str:
     return f"/?q=tag:{quote(tag, safe='')}"
+
+
+@register.filter
+def tag_chips(jot: Jot) -> SafeString:
+    """In Python, because a template's loop would be most of the time that a list takes."""
+    chips = (
+        f'<a class="chip{" repo" * (tag == jot.repo)}" href="{tag_url(tag)}">{escape(tag)}</a>'
+        for tag in jot.tags
+    )
+    return mark_safe(f'<div class="chips">{"".join(chips)}</div>')
 
 
 @register.filter

@@ -1,0 +1,1 @@
+"""The demo: a temporary account with sample jots."""

@@ -1,0 +1,116 @@
+"""Calls the real tools, and shows what an agent would be given and what that costs."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from jotnow.accounts.callers import Caller
+from mcp_endpoint.arguments import Arguments
+from mcp_endpoint.definitions import TOOLS
+from mcp_endpoint.tools import Reply, call_tool
+from notes import queries
+from notes.dashboard.access import get_owner, page
+from notes.dashboard.forms import read_text
+from notes.errors import Invalid
+from notes.tokens import count_tokens
+
+_TOOLS = {tool["name"]: tool for tool in TOOLS}
+_HINTS = {
+    "body": "Markdown",
+    "title": "Else the first line",
+    "tags": "nginx, deploy",
+    "id": "j7, j7#2 or j7#outline",
+    "old": "With id: the exact text to replace",
+    "query": "Words, a question or an error",
+    "ask": "A question",
+    "max_tokens": "4000, or 600 with ask",
+    "limit": "10",
+    "since": "A cursor",
+}
+_LISTED_ID = re.compile(r"^j([0-9]{1,9})\b", re.MULTILINE)
+# A body may hold lines that open with an id; a passage's header also counts its lines.
+_CITED_ID = re.compile(r"^j([0-9]{1,9})\b.*\([0-9]+ lines[^()]*\)$", re.MULTILINE)
+
+
+class Example(NamedTuple):
+    label: str
+    tool: str
+    arguments: dict[str, str]
+
+    @property
+    def url(self) -> str:
+        return f"/playground?{urlencode({'tool': self.tool, **self.arguments})}"
+
+
+# They are about the demo's sample jots.
+EXAMPLES = [
+    Example("Ask a question", "get_jot", {"ask": "how do I roll back a release?"}),
+    Example("Paste an error", "find_jots", {"query": "413 Request Entity Too Large"}),
+    Example("Filter by tag", "find_jots", {"query": "tag:postgres"}),
+    Example("Skim an outline", "get_jot", {"id": "j20#outline"}),
+    Example("Read one section", "get_jot", {"id": "j20#Smoke checks"}),
+    Example(
+        "Save a jot",
+        "jot",
+        {
+            "title": "Staging resets on Sundays",
+            "body": "The database is restored at 03:00 UTC.",
+            "tags": "staging",
+        },
+    ),
+]
+
+
+@dataclass
+class Outcome:
+    call: str
+    reply: Reply
+    tokens: int
+    # The jots that the reply names, and the tokens of their whole bodies.
+    refs: list[str]
+    whole: int
+
+    @property
+    def most(self) -> int:
+        return max(self.tokens, self.whole)
+
+
+@page("GET", "POST", counted=False)  # call_tool counts
+def play(request: HttpRequest, caller: Caller) -> HttpResponse:
+    given = request.POST if request.method == "POST" else request.GET
+    if not (tool := _TOOLS.get(given.get("tool", "find_jots"))):
+        raise Invalid(f"The tools are {', '.join(_TOOLS)}.")
+    values = {name: read_text(given, name) for name in tool["inputSchema"]["properties"]}
+    arguments = {name: value for name, value in values.items() if value}
+    writes = not tool["annotations"]["readOnlyHint"]
+    runs = request.method == "POST" or (not writes and (arguments or "run" in given))
+    context = {
+        "tools": _TOOLS,
+        "tool": tool,
+        "writes": writes,
+        "fields": [(name, value, _HINTS.get(name, "")) for name, value in values.items()],
+        "examples": EXAMPLES if caller.is_demo else [],
+        "outcome": _run(request, tool["name"], arguments) if runs else None,
+    }
+    return render(request, "dashboard/playground.html", context)
+
+
+def _run(request: HttpRequest, tool: str, arguments: dict[str, Any]) -> Outcome:
+    caller = Caller.for_user(get_owner(request), "playground")
+    reply = call_tool(caller, tool, Arguments(arguments))
+    if reply.is_error or tool == "jot":
+        numbers = []
+    elif tool == "get_jot" and "ask" not in arguments:
+        numbers = re.findall(r"(?:^|,)[\s\[]*j?([0-9]{1,9})", arguments["id"], re.IGNORECASE)
+    else:
+        numbers = (_CITED_ID if tool == "get_jot" else _LISTED_ID).findall(reply.text)
+    jots = queries.fetch_jots(caller, list(map(int, numbers))).values()
+    call = f"{tool}({json.dumps(arguments, ensure_ascii=False)})"
+    return Outcome(
+        call, reply, count_tokens(reply.text), [jot.ref for jot in jots], sum(jot.tokens for jot in jots)
+    )

@@ -1,0 +1,67 @@
+// What every page does with a script. Each of them works without it.
+
+document.documentElement.classList.add("js");
+document.cookie = `zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}; path=/; samesite=lax`;
+
+function showToast(text) {
+  document.getElementById("script-toast")?.remove();
+  if (!text) return;
+  const toast = Object.assign(document.createElement("div"), { id: "script-toast", className: "toast warning", textContent: text });
+  document.querySelector(".toasts").append(toast);
+}
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const code = button.closest(".code, .secret").querySelector("code");
+  try {
+    // Without the last line end, so that a pasted command does not run by itself.
+    await navigator.clipboard.writeText(code.textContent.replace(/\n$/, ""));
+    button.textContent = "Copied";
+  } catch {
+    // There is no clipboard over plain HTTP.
+    getSelection().selectAllChildren(code);
+    button.textContent = "Selected";
+  }
+  setTimeout(() => (button.textContent = "Copy"), 1500);
+});
+
+document.addEventListener("change", ({ target }) => {
+  const listing = target.closest(".listing");
+  if (!listing || target.type !== "checkbox") return;
+  const boxes = [...listing.querySelectorAll("[name=jot]")];
+  const all = listing.querySelector("[data-select-all]");
+  if (target === all) boxes.forEach((box) => (box.checked = all.checked));
+  const count = boxes.filter((box) => box.checked).length;
+  all.checked = count === boxes.length;
+  all.indeterminate = count > 0 && !all.checked;
+  listing.querySelector("[data-selected]").textContent = `${count} selected`;
+});
+
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (document.hidden && event.target.matches("[data-poll]")) event.preventDefault();
+});
+
+let retry;
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const { status, responseText } = detail.xhr;
+  const source = detail.requestConfig.elt;
+  if (source.matches("[data-poll]")) return;
+  clearTimeout(retry);
+  showToast("");
+  if (status === 400 && source.matches("[role=search]")) {
+    // A half-typed date: the page explains it in place of the results.
+    Object.assign(detail, { shouldSwap: true, isError: false });
+  } else if (status === 429 && source.matches("[data-retry]")) {
+    const seconds = detail.xhr.getResponseHeader("Retry-After");
+    showToast(`Too many requests. Searching again in ${seconds} s.`);
+    retry = setTimeout(() => source.requestSubmit(), seconds * 1000);
+  } else if (status >= 400) {
+    const problem = new DOMParser().parseFromString(responseText, "text/html").getElementById("problem");
+    showToast(problem?.textContent ?? (status === 401 ? "You are logged out. Log in in another tab." : `The server answered ${status}.`));
+  }
+});
+
+document.addEventListener("htmx:sendError", ({ target }) => {
+  if (!target.matches("[data-poll]")) showToast("The server cannot be reached.");
+});

@@ -1,0 +1,98 @@
+"""A jot's body as a page shows it."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from notes.models import Jot
+from notes.rendering.budget import Budget, TooCostly
+from notes.sections import Section, split_sections
+from notes.text import digest_texts, shorten
+
+SECONDS = 0.5
+MAX_LINES = 20_000
+MAX_SECTIONS = 2_000
+CACHE_CHARACTERS = 4_000_000
+
+
+class Heading(NamedTuple):
+    # The section's number, which is also its id in the page: /j7#3 is the tools' j7#3.
+    number: int
+    depth: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Rendered:
+    html: SafeString
+    outline: list[Heading]
+    # It was too costly to format.
+    is_plain: bool = False
+
+
+def render_body(body: str, seconds: float = SECONDS, *, anchored: bool = True) -> Rendered:
+    """Only one body in a page can be `anchored`, or ids would repeat."""
+    # Imported here because the parser and the sanitizer take time to load that a restart should not pay.
+    from notes.rendering.markdown import render_markdown
+
+    budget = Budget(seconds)
+    too_long = max(body.count("\n"), body.count("\r")) > MAX_LINES
+    sections = split_sections(body) if anchored and not too_long else []
+    if too_long or len(sections) > MAX_SECTIONS:
+        return Rendered(_render_plain(body, []), [], is_plain=True)
+    outline = [Heading(s.number, len(s.path), shorten(s.heading, 80)) for s in sections if s.heading]
+    try:
+        return Rendered(render_markdown(body, sections, budget), outline)
+    except TooCostly:
+        return Rendered(_render_plain(body, sections), outline, is_plain=True)
+
+
+def _render_plain(body: str, sections: list[Section]) -> SafeString:
+    if not sections:
+        return format_html('<pre class="plain">\n{}</pre>', body)
+    cuts = [0, *(section.start for section in sections[1:]), len(body)]
+    pieces = ((number, body[start:stop]) for number, (start, stop) in enumerate(pairwise(cuts), 1))
+    return format_html_join("", '<pre class="plain" id="{}">\n{}</pre>', pieces)
+
+
+class _Cache:
+    """The bodies shown most recently, up to a total size."""
+
+    def __init__(self) -> None:
+        self.entries: OrderedDict[tuple[int, ...], Rendered] = OrderedDict()
+        self.size = 0
+        self.lock = threading.Lock()
+
+    def get(self, key: tuple[int, ...]) -> Rendered | None:
+        with self.lock:
+            if key in self.entries:
+                self.entries.move_to_end(key)
+            return self.entries.get(key)
+
+    def put(self, key: tuple[int, ...], rendered: Rendered) -> None:
+        with self.lock:
+            if key not in self.entries:
+                self.entries[key] = rendered
+                self.size += self._weigh(rendered)
+            while self.size > CACHE_CHARACTERS:
+                self.size -= self._weigh(self.entries.popitem(last=False)[1])
+
+    @staticmethod
+    def _weigh(rendered: Rendered) -> int:
+        return len(rendered.html) + 200 * (2 + len(rendered.outline))
+
+
+_cache = _Cache()
+
+
+def render_jot(jot: Jot) -> Rendered:
+    # The digest names the revision; its number could come round again after a backup is restored.
+    key = (jot.owner_id, jot.number, digest_texts(jot.body))
+    if not (rendered := _cache.get(key)):
+        _cache.put(key, rendered := render_body(jot.body))
+    return rendered

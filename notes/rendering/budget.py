@@ -1,0 +1,25 @@
+"""A limit on the processor time that one body may cost."""
+
+import time
+
+
+class TooCostly(Exception):
+    pass
+
+
+class Budget:
+    """Counts this thread's own time, so that a busy machine does not change what is shown."""
+
+    def __init__(self, seconds: float) -> None:
+        self.deadline = time.thread_time() + seconds
+        self.steps = 0
+
+    def check(self) -> None:
+        if time.thread_time() > self.deadline:
+            raise TooCostly
+
+    def step(self) -> None:
+        """For tight loops, where reading the clock would cost more than the work."""
+        self.steps += 1
+        if not self.steps % 32:
+            self.check()

@@ -1,0 +1,104 @@
+"""Code blocks, coloured by Pygments where that is cheap."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from html import escape
+from itertools import groupby
+from typing import Any
+
+import regex
+from django.utils.safestring import SafeString, mark_safe
+from pygments.lexer import Future, RegexLexerMeta
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Token
+
+from notes.rendering.budget import Budget, TooCostly
+
+MAX_CHARACTERS = 50_000
+MATCH_SECONDS = 0.05
+
+# A lexer stays in memory once it is used, and a few take half a second to build, so not all are offered.
+_LANGUAGES = """
+    bash,sh,shell,zsh console,shell-session c,h cpp,c++ csharp,cs,c# css diff,patch docker,dockerfile
+    elixir,ex go,golang graphql,gql haskell,hs html ini,cfg java javascript,js,jsx,mjs json,jsonc,jsonl
+    kotlin,kt lua make,makefile nginx php powershell,ps1,pwsh protobuf,proto python,py,python3 pytb
+    ruby,rb rust,rs sql,postgresql,postgres,psql,mysql,sqlite swift terraform,tf,hcl toml
+    typescript,ts,tsx xml,svg yaml,yml zig
+"""
+LEXERS = {alias: names.split(",")[0] for names in _LANGUAGES.split() for alias in names.split(",")}
+
+_COLOURS = {
+    Token.Comment: "comment",
+    Token.Comment.Preproc: "keyword",
+    Token.Comment.PreprocFile: "string",
+    Token.Keyword: "keyword",
+    Token.Keyword.Constant: "value",
+    Token.Keyword.Type: "value",
+    Token.Operator.Word: "keyword",
+    Token.Literal.String: "string",
+    Token.Literal.Number: "value",
+    Token.Name.Attribute: "value",
+    Token.Name.Builtin: "value",
+    Token.Name.Constant: "value",
+    Token.Name.Variable: "value",
+    Token.Name.Class: "name",
+    Token.Name.Decorator: "name",
+    Token.Name.Exception: "name",
+    Token.Name.Function: "name",
+    Token.Name.Tag: "name",
+    Token.Generic.Deleted: "removed",
+    Token.Generic.Error: "removed",
+    Token.Generic.Inserted: "added",
+    Token.Generic.Prompt: "comment",
+    Token.Generic.Subheading: "name",
+}
+
+
+def _compile_rule(lexer: Any, pattern: Any, flags: int, state: str) -> Callable[..., Any]:
+    compiled = regex.compile(pattern.get() if isinstance(pattern, Future) else pattern, int(flags))
+    return partial(compiled.match, timeout=MATCH_SECONDS, concurrent=False)
+
+
+# Some of Pygments' patterns take minutes on a few thousand spaces, and `re` cannot be interrupted. It has no
+# option for this, and lexers call on one another, so the way that all of them compile is replaced.
+RegexLexerMeta._process_regex = _compile_rule
+
+
+def render_code(code: str, language: str, budget: Budget, *, label: str = "") -> SafeString:
+    """Past the budget, code is shown without colour."""
+    try:
+        html = _colour(code, LEXERS.get(language.lower(), ""), budget)
+    except (TooCostly, TimeoutError):
+        html = escape(code)
+    return mark_safe(
+        f'<div class="code"><div class="code-bar"><span>{escape(label or language[:30])}</span>'
+        '<button type="button" class="quiet needs-js" data-copy>Copy</button></div>'
+        f'<pre tabindex="0"><code>{html}</code></pre></div>'
+    )
+
+
+def _colour(code: str, lexer: str, budget: Budget) -> str:
+    if not lexer:
+        return escape(code)
+    if len(code) > MAX_CHARACTERS:
+        raise TooCostly
+    budget.check()
+    grouped = groupby(_lex(code, lexer, budget), lambda run: run[0])
+    runs = [(colour, "".join(text for _, text in run)) for colour, run in grouped]
+    # Some lexers drop or move text that they do not understand.
+    if "".join(text for _, text in runs) != code:
+        return escape(code)
+    return "".join(
+        f'<span class="t-{colour}">{escape(text)}</span>' if colour else escape(text) for colour, text in runs
+    )
+
+
+def _lex(code: str, lexer: str, budget: Budget) -> Iterator[tuple[str, str]]:
+    for kind, text in get_lexer_by_name(lexer, stripnl=False, startinline=True).get_tokens(code):
+        budget.check()
+        yield _choose_colour(kind), text
+
+
+@cache
+def _choose_colour(kind: Any) -> str:
+    return "" if kind is None else _COLOURS.get(kind) or _choose_colour(kind.parent)
