@@ -7,6 +7,8 @@ from typing import Any
 from django.conf import settings
 from django.core.checks import Error, register
 
+from jotnow.fairness import MAX_IN_LANE
+
 
 @register("settings")
 def check_settings(**_: Any) -> list[Error]:
@@ -19,3 +21,8 @@ def _find_problems() -> Iterator[str]:
     for name, rate in settings.RATES.items():
         if not re.fullmatch(r"\d+/([1-9]\d*)?[smhd]", rate):
             yield f"JOTNOW_RATE_{name.upper()} is {rate!r}; write it like 600/m or 10/h."
+    if not 1 <= settings.THREADS <= MAX_IN_LANE:
+        yield f"JOTNOW_THREADS must be between 1 and {MAX_IN_LANE}."
+    redis = settings.CACHES["counters"].get("LOCATION")
+    if redis and not str(redis).startswith(("redis://", "rediss://", "unix://")):
+        yield "REDIS_URL must look like redis://host:6379/0."

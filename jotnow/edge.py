@@ -2,10 +2,12 @@
 
 import ipaddress
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from http import HTTPStatus
 from tempfile import SpooledTemporaryFile
+from typing import Any
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -15,6 +17,9 @@ from jotnow.outages import Outage, raising_outages
 
 CHUNK_BYTES = 65536
 MAX_DISCARDED_BYTES = 64 * 1024 * 1024
+MAX_JSON_VALUES = 20_000
+
+_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def trust_proxies(application: WSGIApplication) -> WSGIApplication:
@@ -47,6 +52,18 @@ def limit_size(application: WSGIApplication) -> WSGIApplication:
         return application(environ, start_response)
 
     return limited
+
+
+def parse_json(body: bytes) -> Any:
+    """Raises ValueError. Values are counted first: 2 MB of `{},` would become 45 MB of objects."""
+
+    def has_too_many(text: bytes) -> bool:
+        return len(text) > MAX_JSON_VALUES and sum(map(text.count, b"[{,")) > MAX_JSON_VALUES
+
+    with suppress(ValueError, RecursionError):
+        if not (has_too_many(body) and has_too_many(_JSON_STRING.sub(b"", body, MAX_JSON_VALUES))):
+            return json.loads(body)
+    raise ValueError(f"The body is not JSON, is nested too deeply, or has over {MAX_JSON_VALUES} values.")
 
 
 def refuse(

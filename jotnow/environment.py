@@ -14,7 +14,7 @@ def get_data_dir() -> Path:
 
 
 def get_private_cluster() -> Cluster | None:
-    return None if os.environ.get("DATABASE_URL") else Cluster(get_data_dir())
+    return None if os.environ.get("DATABASE_URL", "").strip() else Cluster(get_data_dir())
 
 
 def read_secret(folder: Path) -> str:

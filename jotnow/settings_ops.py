@@ -19,7 +19,8 @@ INSTALLED_APPS += ["jotnow.operations"]
 METRICS_TOKEN = _text("JOTNOW_METRICS_TOKEN")
 LOG_REQUESTS = _switch("JOTNOW_LOG_REQUESTS", bool(PUBLIC_URL))
 LOGGING["formatters"] = {"safe": {"()": "jotnow.operations.logs.Formatter"}}
-LOGGING["handlers"]["stderr"]["formatter"] = "safe"
+LOGGING["filters"] = {"without_outages": {"()": "jotnow.operations.logs.WithoutOutages"}}
+LOGGING["handlers"]["stderr"] |= {"formatter": "safe", "filters": ["without_outages"]}
 # It reports every attempt to reconnect; jotnow.outages reports the outage.
 LOGGING["loggers"]["psycopg.pool"] = {"level": "ERROR"}
 # Without Django's own handlers, one of which mails a request's contents.

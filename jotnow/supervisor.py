@@ -74,9 +74,8 @@ def _require_free_port(host: str, port: int) -> str:
                 return str(probe.getsockname()[0])
         except OSError as error:
             if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
-                raise CommandError(
-                    f"Cannot listen on {host}:{port}: {error.strerror}. Try --port."
-                ) from error
+                reason = str(error.strerror).partition(" (while")[0]
+                raise CommandError(f"Cannot listen on {host}:{port}: {reason}. Try --port.") from error
         time.sleep(0.02)
 
 
@@ -96,7 +95,7 @@ def _sharing_metrics(address: str, port: int) -> Iterator[None]:
 
 @contextmanager
 def _doing_chores() -> Iterator[None]:
-    chores: list[tuple[Callable[[], object], float]] = [(remove_expired, 60)]
+    chores: list[tuple[Callable[[], object], float]] = [(remove_expired, 600)]
     if cluster := get_private_cluster():
         chores.append((cluster.start, 0.5))
     if settings.SEMANTIC:

@@ -12,6 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from jotnow.accounts.bearer import Unauthorized, authenticate, build_challenge
 from jotnow.accounts.callers import Caller
 from jotnow.accounts.limits import RateLimited
+from jotnow.edge import parse_json
 from jotnow.outages import Outage, raising_outages
 from jotnow.visits import get_visit
 from mcp_endpoint import protocol
@@ -69,9 +70,9 @@ def _identify(request: HttpRequest) -> Caller | Outage:
 
 def _answer_body(request: HttpRequest, caller: Caller | Outage) -> HttpResponse:
     try:
-        body = json.loads(request.body)
-    except (ValueError, RecursionError):
-        raise ProtocolError(protocol.PARSE_ERROR, "The body is not JSON, or is nested too deeply.") from None
+        body = parse_json(request.body)
+    except ValueError as error:
+        raise ProtocolError(protocol.PARSE_ERROR, str(error)) from None
     if not isinstance(body, list):
         return _respond(*_answer_message(request, caller, body))
     if protocol.get_header_version(request.META) != protocol.BATCH_VERSION or not 0 < len(body) <= MAX_BATCH:

@@ -1,4 +1,4 @@
-"""Removes what has expired. `jotnow serve` calls this every minute."""
+"""Removes what has expired. `jotnow serve` calls this at its start and every ten minutes."""
 
 from django.contrib.sessions.models import Session
 from django.db import connection

@@ -28,7 +28,8 @@ def running_django() -> Iterator[None]:
     # Unwinding, unlike dying, stops the private Postgres.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        cluster = get_private_cluster()
+        if not (cluster := get_private_cluster()):
+            _check_database_url()
         with cluster.running() if cluster else nullcontext():
             django.setup()
             try:
@@ -40,6 +41,19 @@ def running_django() -> Iterator[None]:
         raise click.ClickException(f"The database did not answer; check DATABASE_URL. {error}") from error
     except (PostgresError, ImproperlyConfigured, CommandError, OSError) as error:
         raise click.ClickException(str(error)) from error
+
+
+def _check_database_url() -> None:
+    from psycopg import ProgrammingError
+    from psycopg.conninfo import conninfo_to_dict
+
+    try:
+        conninfo_to_dict(os.environ["DATABASE_URL"].strip())
+    except ProgrammingError:  # whose message would show the password
+        raise click.ClickException(
+            "DATABASE_URL must look like postgresql://user:password@host:5432/name, "
+            "with any punctuation in the password percent-encoded."
+        ) from None
 
 
 @click.command()

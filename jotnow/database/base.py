@@ -13,9 +13,9 @@ from psycopg_pool import PoolTimeout
 
 from jotnow.fairness import give_way
 
-PATIENCE_SECONDS = 3
-# For a host that answers nothing at all, once an attempt has shown that.
-OUTAGE_PATIENCE_SECONDS = 0.5
+PATIENCE_SECONDS = 2
+# Once an attempt has failed: the next may take seconds to fail, at a silent host or behind PgBouncer.
+OUTAGE_PATIENCE_SECONDS = 0.25
 
 
 class Connection(psycopg.Connection[Any]):
@@ -28,6 +28,7 @@ class Connection(psycopg.Connection[Any]):
     def connect(cls, *args: Any, **kwargs: Any) -> Self:
         try:
             connection = super().connect(*args, **kwargs)
+            connection.execute("SELECT")  # PgBouncer lets a client in even while Postgres is down
         except psycopg.OperationalError as error:
             cls.failed_at, cls.failure = time.monotonic(), str(error)
             raise

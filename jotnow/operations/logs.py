@@ -37,6 +37,14 @@ class Formatter(logging.Formatter):
         return json.dumps(entry | ({"errors": errors} if errors else {}), separators=(",", ":"))
 
 
+class WithoutOutages(logging.Filter):
+    """jotnow.outages logs an outage now and then; Django would log it for every request."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        environ = getattr(getattr(record, "request", None), "META", {})
+        return getattr(record, "status_code", 0) != 503 and not environ.get("jotnow.outage")
+
+
 def _get_safe_message(record: logging.LogRecord) -> str:
     if record.name.partition(".")[0] in _OWN_LOGGERS:
         return record.getMessage()

@@ -1,0 +1,24 @@
+"""Back up under eight writers, restore into an empty data folder, and use what was restored."""
+
+from bench.drills.common import import_zip, show, zip_notes
+from tests.harness import running_server, wait_for
+from tests.hosting.clients import Client
+from tests.hosting.restoring import restoring_under_load
+
+
+def run():
+    with running_server(JOTNOW_SEMANTIC="on") as server:
+        key = server.create_agent().key
+        original = Client(server, key)
+        id = original.jot("The automobile would not start this morning.")
+        import_zip(original, zip_notes(range(200)))
+        original.wait_until_indexed()
+        with restoring_under_load(server, 2000, JOTNOW_SEMANTIC="on") as (writer, facts):
+            for fact in facts.items():
+                show(*fact)
+            restored = Client(writer.target, key)
+            assert restored.get("/api/v1/account").json()["unindexed"] == 0
+            # No word in common. The new data folder has to download the model first.
+            wait_for(lambda: restored.find("car broken down")[:1] == [id])
+            writer.wait_until_indexed()
+            show("keys, a login, a password, search by word and by meaning", "work")
