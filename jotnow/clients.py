@@ -22,9 +22,9 @@ class Setup:
 def list_setups(base_url: str, key: str) -> list[Setup]:
     url, bearer = f"{base_url.rstrip('/')}/mcp", f"Bearer {key}"
 
-    def as_json(root: str, repo: str, **entry: Any) -> str:
-        headers = {"Authorization": bearer, REPO_HEADER: repo}
-        return json.dumps({root: {"jotnow": {**entry, "url": url, "headers": headers}}}, indent=2)
+    def as_json(root: str, repo: str, url_key: str = "url", **entry: Any) -> str:
+        headers = {"Authorization": bearer} | ({REPO_HEADER: repo} if repo else {})
+        return json.dumps({root: {"jotnow": {**entry, url_key: url, "headers": headers}}}, indent=2)
 
     claude = ["claude", "mcp", "add", "--transport", "http", "--scope", "user", "jotnow", url]
     claude += ["--header", f"Authorization: {bearer}", "--header", f"{REPO_HEADER}: ${{PWD:-}}"]
@@ -36,6 +36,7 @@ def list_setups(base_url: str, key: str) -> list[Setup]:
     }
     by_folder = "Jots are tagged with the folder that the agent starts in, so start it at the git root."
     by_workspace = "Jots are tagged with the workspace's name. The file holds your key: keep it out of git."
+    by_name = f"It cannot send its folder: for a repo tag, add an {REPO_HEADER} header with the name."
     return [
         Setup("claude-code", "Claude Code", "", "bash", shlex.join(claude), by_folder),
         Setup("codex", "Codex", "~/.codex/config.toml", "toml", codex, "Codex sends the git root by itself."),
@@ -61,6 +62,23 @@ def list_setups(base_url: str, key: str) -> list[Setup]:
             "~/.gemini/settings.json",
             "json",
             as_json("mcpServers", "${PWD:-}", type="http"),
+            by_folder,
+        ),
+        Setup(
+            "windsurf",
+            "Windsurf",
+            "~/.codeium/windsurf/mcp_config.json",
+            "json",
+            as_json("mcpServers", "", "serverUrl"),
+            by_name,
+        ),
+        Setup("zed", "Zed", "~/.config/zed/settings.json", "json", as_json("context_servers", ""), by_name),
+        Setup(
+            "opencode",
+            "opencode",
+            "~/.config/opencode/opencode.json",
+            "json",
+            as_json("mcp", "{env:PWD}", type="remote", oauth=False),
             by_folder,
         ),
         Setup(

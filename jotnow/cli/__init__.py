@@ -1,10 +1,23 @@
-"""The `jotnow` command."""
+"""The `jotnow` command. Client commands speak HTTP, and import nothing slow until they need it."""
 
 import click
 
+from jotnow import __version__
+from jotnow.cli import batch, bridge, catalog, jotmap, reading, setup, transfer, writing
 from jotnow.cli.server import SERVER_COMMANDS
 
+CLIENT_COMMANDS = [
+    *(writing.add, writing.append, writing.edit, writing.rm, writing.restore),
+    *(reading.search, reading.recall, reading.get, reading.recent, reading.tags),
+    *(transfer.import_, transfer.export, jotmap.map_, batch.batch, catalog.commands, catalog.schema),
+    *(setup.key, setup.init, setup.completion, setup.skill, bridge.mcp),
+]
 
-@click.group(commands=SERVER_COMMANDS)
+
+@click.group(commands=[*CLIENT_COMMANDS, *SERVER_COMMANDS])
+@click.version_option(__version__, prog_name="jotnow")
 def main() -> None:
-    """A notebook for people who work with coding agents."""
+    """A notebook for people who work with coding agents.
+
+    Start with `jotnow key`, or set JOTNOW_API_KEY and JOTNOW_API_URL.
+    """

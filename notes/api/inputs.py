@@ -80,7 +80,7 @@ class Search(Listing):
     q = Text(
         required=True, help_text='Words, a question, "a phrase", tag:x, -tag:x, after:DATE, before:DATE.'
     )
-    fields = Names(Hit)
+    fields = Names(Hit)  # type: ignore[assignment]
     limit = _limit(5)
     cursor = Text(help_text=_CURSOR)
 

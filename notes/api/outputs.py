@@ -145,7 +145,7 @@ class Account(Output):
     stored_bytes = _number("What the quota counts: trash and revisions too.")
     quota_jots = _number()
     quota_bytes = _number()
-    read_only = BooleanField(help_text="Of this key.")
+    read_only = BooleanField(help_text="Of this key.")  # type: ignore[assignment]
     time_zone = _text()
     cursor = _text("The change cursor for now.")
 

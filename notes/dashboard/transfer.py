@@ -28,7 +28,7 @@ def import_upload(request: HttpRequest, caller: Caller) -> HttpResponse:
     try:
         if not (upload := request.FILES.get("archive")):
             raise Invalid("Choose a zip or a folder to import.")
-        return _render(request, caller, report=run_import(caller, upload))  # type: ignore[arg-type]
+        return _render(request, caller, report=run_import(caller, upload))
     except (JotError, RateLimited) as error:
         return mark_refused(_render(request, caller, error=str(error)), error)
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import IO, NamedTuple
 from uuid import UUID, uuid5
 
+from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
@@ -77,7 +78,8 @@ def import_archive(caller: Caller, file: IO[bytes]) -> Iterator[Report]:
     yield (report := Report(len(archive.notes), archive.skipped))
     numbering = plan_numbers(caller, _collect_claims(caller, archive.notes))
     for batch in _batch(_read_files(caller, archive.notes, numbering, report)):
-        with writing(caller) as writer:
+        # In a pipeline, Postgres stores one jot while the next is analysed.
+        with writing(caller) as writer, connection.connection.pipeline():
             _store_batch(writer, batch, report)
         yield report
     if report.renumbered:

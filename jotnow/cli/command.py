@@ -1,0 +1,103 @@
+"""A command that returns data. Selecting from it, printing it and the exit code are the same for all."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from jotnow.cli.failures import Exit, Failure
+from jotnow.cli.output import FORMATS, print_result
+from jotnow.cli.shaping import drop_empty_notices, limit_items, select_fields
+from notes.errors import JotError
+
+Json = dict[str, Any]
+
+# They have no short forms, which would swallow a query's -tag:x.
+SHARED_OPTIONS = [
+    click.Option(
+        ["--output"],
+        type=click.Choice(FORMATS),
+        envvar="JOTNOW_OUTPUT",
+        help="Default: JOTNOW_OUTPUT, else pretty on a terminal and json in a pipe.",
+    ),
+    click.Option(["--fields"], help="Dotted paths to keep, with commas, such as id,title; or all."),
+    click.Option(["--max-items"], type=click.IntRange(0), help="Cut the list, and say so in `truncated`."),
+]
+
+
+@dataclass
+class Shape:
+    output: str | None
+    fields: str | None
+    max_items: int | None
+
+    @property
+    def paths(self) -> list[str]:
+        return [path.strip() for path in (self.fields or "").split(",") if path.strip()]
+
+    @property
+    def form(self) -> str:
+        return self.output or ("pretty" if sys.stdout.isatty() else "json")
+
+
+class DataCommand(click.Command):
+    """`brief` names the fields that are shown unless --fields asks for others."""
+
+    def __init__(self, *args: Any, brief: Sequence[str] = (), **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.params += SHARED_OPTIONS
+        self.brief = brief
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        rest = super().parse_args(ctx, args)
+        ctx.obj = Shape(*(ctx.params.pop(option.name or "", None) for option in SHARED_OPTIONS))
+        return rest
+
+    def run(self, ctx: click.Context) -> tuple[Json, bool]:
+        """The shaped result, and whether a part of the work failed. Raises Failure."""
+        shape: Shape = ctx.obj
+        try:
+            result = drop_empty_notices(super().invoke(ctx))
+        except JotError as error:
+            raise Failure(error.code, str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise Failure("file_error", f"{error.strerror}: {error.filename or 'a local file'}.") from None
+        failed = result.get("failed") or result.get("summary", {}).get("failed")
+        failed = failed or any("error" in item for item in result.get("results", ()))
+        if not shape.paths and self.brief:
+            result = self._abridge(result)
+        elif shape.paths and "all" not in shape.paths:
+            result = select_fields(result, shape.paths)
+        return result if shape.max_items is None else limit_items(result, shape.max_items), bool(failed)
+
+    def invoke(self, ctx: click.Context) -> None:
+        form = ctx.obj.form
+        try:
+            result, failed = self.run(ctx)
+        except Failure as failure:
+            if form.endswith("json"):
+                print_result(failure.describe(), form)
+            raise
+        print_result(result, form)
+        if failed:
+            ctx.exit(Exit.PARTLY_FAILED)
+
+    def _abridge(self, result: Json) -> Json:
+        if "results" in result:
+            # An outline has an id of its own, and nothing to spare.
+            return (
+                result
+                if "id" in result
+                else {**result, "results": list(map(self._abridge, result["results"]))}
+            )
+        return {name: value for name, value in result.items() if name in (*self.brief, "error", "notices")}
+
+
+def is_asked_for(name: str) -> bool:
+    """Whether --fields names it, for what the server sends only on request."""
+    shape: Shape = click.get_current_context().obj
+    return any(path.rpartition(".")[2] == name for path in shape.paths)

@@ -1,0 +1,55 @@
+"""Which server to call, and with which key: from the environment, else from what `jotnow key` saved."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from jotnow.cli.failures import Failure
+from jotnow.cli.files import replacing
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+def get_config_path() -> Path:
+    if not (folder := os.environ.get("JOTNOW_CONFIG_DIR")):
+        import platformdirs
+
+        folder = platformdirs.user_config_dir("jotnow")
+    return Path(folder).expanduser() / "config.json"
+
+
+def find_url(given: str | None = None) -> str:
+    url = (given or os.environ.get("JOTNOW_API_URL") or _read_saved()[0]).strip().rstrip("/")
+    if not re.fullmatch(r"https?://(\[[0-9a-fA-F:]+\]|[\w.-]+)(:[0-9]{1,5})?(/[\w./~%-]*)?", url, re.ASCII):
+        raise Failure("invalid", f"The server's URL must be like https://notes.example.org, not {url!r}.")
+    return url.removesuffix("/mcp").removesuffix("/api/v1")
+
+
+def find_key(url: str) -> str:
+    """A saved key goes only to the server that it was saved for."""
+    if key := os.environ.get("JOTNOW_API_KEY", "").strip():
+        return key
+    saved_url, key = _read_saved()
+    if not key or saved_url != url:
+        raise Failure("unauthorized", f"No API key for {url}. Run `jotnow key`, or set JOTNOW_API_KEY.")
+    return key
+
+
+def save_config(url: str, key: str) -> Path:
+    path = get_config_path()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(json.dumps({"url": url, "key": key}).encode())
+    return path
+
+
+def _read_saved() -> tuple[str, str]:
+    path = get_config_path()
+    try:
+        saved = json.loads(path.read_bytes())
+        return str(saved["url"]), str(saved["key"])
+    except FileNotFoundError:
+        return DEFAULT_URL, ""
+    except (OSError, ValueError, KeyError, TypeError):
+        raise Failure("invalid", f"{path} cannot be read. Delete it and run `jotnow key`.") from None
