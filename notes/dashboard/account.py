@@ -29,7 +29,12 @@ _with_form = require_http_methods(["GET", "HEAD", "POST"])
 class SignupView(allauth_views.SignupView):
     def form_valid(self, form: Any) -> Any:
         count_address(self.request, "signups")
-        return super().form_valid(form)
+        try:
+            return super().form_valid(form)
+        except IntegrityError:
+            # A double click: the first request made the account while this one hashed the password.
+            form.add_error("email", "This address has an account now. Log in.")
+            return self.form_invalid(form)
 
 
 class EmailForm(forms.Form):

@@ -30,7 +30,7 @@ def show_home(request: HttpRequest) -> HttpResponse:
 @page("GET")
 def list_jots(request: HttpRequest, caller: Caller) -> HttpResponse:
     given, query = request.GET, request.GET.get("q", "")
-    template = "dashboard/parts/results.html" if is_htmx(request) else "dashboard/jots.html"
+    template = "dashboard/parts/found.html" if is_htmx(request) else "dashboard/jots.html"
     try:
         if query.strip():
             listing = list_by_search(caller, query, read_number(given, "page", 1) or 1)

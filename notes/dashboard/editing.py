@@ -71,11 +71,8 @@ def preview(request: HttpRequest, caller: Caller) -> HttpResponse:
 def refuse_stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """The CSRF check failed, as it does after a login in another tab. Another site's form gets no editor."""
     match = request.resolver_match
-    if (
-        match
-        and match.func is edit_jot
-        and request.META.get("HTTP_SEC_FETCH_SITE", "same-origin") == "same-origin"
-    ):
+    own_origin = f"{request.scheme}://{request.get_host()}"
+    if match and match.func is edit_jot and request.headers.get("Origin", own_origin) == own_origin:
         error = "This page was out of date, so nothing was saved. Your text is below: save it again."
         return _show_editor(
             request, _read_draft(request, match.kwargs.get("number", 0)), status=403, error=error

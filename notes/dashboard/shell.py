@@ -5,12 +5,15 @@ from functools import lru_cache, partial
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Max
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
 from jotnow.accounts.callers import Caller
 from notes import queries
 from notes.dashboard.access import find_caller, find_owner
+from notes.dashboard.demo.views import has_jots_to_keep
+from notes.models import Jot
 
 THEMES = ("system", "light", "dark")
 
@@ -27,6 +30,7 @@ def describe_shell(request: HttpRequest) -> dict[str, Any]:
     return {
         "owner": SimpleLazyObject(partial(find_owner, request)),
         "overview": SimpleLazyObject(partial(_read_overview, request)),
+        "demo_has_jots": partial(has_jots_to_keep, request),
         "theme": theme if theme in THEMES else THEMES[0],
         "signup_open": settings.SIGNUP_OPEN,
         "demo_open": settings.DEMO_OPEN,
@@ -35,12 +39,15 @@ def describe_shell(request: HttpRequest) -> dict[str, Any]:
 
 
 def _read_overview(request: HttpRequest) -> Overview | None:
-    caller = find_caller(request)
-    return _count_overview(caller, queries.read_clock(caller)) if caller else None
+    if not (caller := find_caller(request)):
+        return None
+    # Not the notebook's clock, which also ticks for every jot that is embedded.
+    last_change = Jot.objects.filter(owner_id=caller.owner_id).aggregate(tick=Max("changed_tick"))["tick"]
+    return _count_overview(caller, last_change)
 
 
 @lru_cache(256)
-def _count_overview(caller: Caller, clock: int) -> Overview:
+def _count_overview(caller: Caller, last_change: int | None) -> Overview:
     """Counting reads every tag of every jot, so it is done once for each state of the notebook."""
     counts = queries.count_tags(caller)
     repos, tags = [tag for tag in counts if tag.as_repo], [tag for tag in counts if not tag.as_repo]

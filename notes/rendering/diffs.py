@@ -14,6 +14,7 @@ MAX_ROWS = 4_000
 # Comparing takes the product of the two lengths in bits. Past this, the middle counts as replaced.
 MAX_PRODUCT = 100_000_000
 MAX_WORDED_LINE = 2_000
+MAX_WORDED_CHANGE = 50_000
 
 _WORDS = re.compile(r"\w+|\s+|.")
 
@@ -33,7 +34,8 @@ def render_diff(old: str, new: str) -> Diff:
     before, after = (text.replace("\r\n", "\n").split("\n") if text else [] for text in (old, new))
     stretches = _compare(before, after)
     changes = [(before[a], after[b]) for same, a, b in stretches if not same]
-    rows = _list_rows(before, after, stretches) if changes else iter(())
+    worded = sum(len(line) for old, new in changes for line in old + new) < MAX_WORDED_CHANGE
+    rows = _list_rows(before, after, stretches, worded=worded) if changes else iter(())
     html = "".join(row for _, row in zip(range(MAX_ROWS), rows, strict=False))
     added, removed = sum(len(lines) for _, lines in changes), sum(len(lines) for lines, _ in changes)
     return Diff(mark_safe(html), added, removed, is_cut=next(rows, None) is not None)
@@ -56,12 +58,16 @@ def _compare(old: Sequence[str], new: Sequence[str]) -> list[Stretch]:
     return [(same, slice(run[0][1], run[-1][2]), slice(run[0][3], run[-1][4])) for same, run in runs]
 
 
-def _list_rows(before: list[str], after: list[str], stretches: list[Stretch]) -> Iterator[str]:
+def _list_rows(
+    before: list[str], after: list[str], stretches: list[Stretch], *, worded: bool
+) -> Iterator[str]:
     for place, (same, a, b) in enumerate(stretches):
         if same:
             yield from _list_context(before[a], is_first=place == 0, is_last=place == len(stretches) - 1)
         else:
-            pairs = [_mark_words(*pair) for pair in zip_longest(before[a][:MAX_ROWS], after[b][:MAX_ROWS])]
+            pairs = [
+                _mark_words(*pair, worded) for pair in zip_longest(before[a][:MAX_ROWS], after[b][:MAX_ROWS])
+            ]
             yield from (f"<del>{line}</del>" for line, _ in pairs if line is not None)
             yield from (f"<ins>{line}</ins>" for _, line in pairs if line is not None)
 
@@ -76,9 +82,15 @@ def _list_context(lines: list[str], *, is_first: bool, is_last: bool) -> Iterato
     yield from (f"<span>{escape(line)}</span>" for line in lines[top + hidden :])
 
 
-def _mark_words(old: str | None, new: str | None) -> tuple[str | None, str | None]:
+def _mark_words(old: str | None, new: str | None, worded: bool) -> tuple[str | None, str | None]:
     """Lines that share little are simply different; marking their words would be noise."""
-    if old and new and len(old + new) < MAX_WORDED_LINE and Indel.normalized_similarity(old, new) > 0.6:
+    if (
+        worded
+        and old
+        and new
+        and len(old + new) < MAX_WORDED_LINE
+        and Indel.normalized_similarity(old, new) > 0.6
+    ):
         before, after = _WORDS.findall(old), _WORDS.findall(new)
         stretches = _compare(before, after)
         return (

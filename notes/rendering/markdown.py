@@ -25,6 +25,8 @@ MAX_NESTING = 20
 # The sanitizer cannot be interrupted and is quadratic in entities, so it is given small pieces.
 PIECE_TOKENS = 100
 MAX_PIECE_MARKUP = 8_000
+# Nor can the parser within one row of a table.
+MAX_TABLE_BARS = 16_000
 # A reference link repeats its address, so a small body can stand for a huge page.
 MAX_ADDRESS_CHARACTERS = 500_000
 
@@ -51,11 +53,15 @@ def sanitize(html: str) -> str:
 
 def render_markdown(body: str, sections: list[Section], budget: Budget) -> SafeString:
     """Raises TooCostly."""
+    if body.count("|") > MAX_TABLE_BARS:
+        raise TooCostly
     code: list[Token] = []
     env = {"budget": budget, "code": code, "address_characters": 0}
     pieces = []
     for tokens in _split_pieces(_anchor_sections(_parser.parse(body, env), body, sections)):
         budget.check()
+        if len(tokens) > MAX_PIECE_MARKUP:
+            raise TooCostly
         html = _parser.renderer.render(tokens, _parser.options, env)
         if html.count("<") + html.count("&") > MAX_PIECE_MARKUP:
             raise TooCostly
@@ -108,7 +114,7 @@ def _split_pieces(tokens: Iterator[Token]) -> Iterator[list[Token]]:
 
 
 def _charge_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    state.env["budget"].step()
+    state.env["budget"].check()
     return False
 
 

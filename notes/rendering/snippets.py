@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Set
+from functools import lru_cache
 from html import escape
+from itertools import islice
 
 from django.utils.safestring import SafeString, mark_safe
 
@@ -11,19 +13,19 @@ from notes.search.analyzer import analyze
 SNIPPET_LENGTH = 220
 LEAD_IN = 40
 
+_UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af"
 # A word, or one character of a script without spaces.
-_WORD = re.compile(
-    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\ud7af]|(?:[^\W_\u3040-\ud7af]|[\u0300-\u036f])+[+#]*"
-)
-_MARKUP = re.compile(
-    r"^ {0,8}(?:(?:```|~~~).*|[-|: ]{3,}$|#{1,6} |> (?:\[![A-Z]+\])?|[-*+] (?:\[[ x]\] )?|\|)|`|\*\*(?=\w)|(?<=\S)\*\*|\|$",
-    re.MULTILINE,
-)
+_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]++|[\u0300-\u036f\u0900-\u0963])++[+#]*")
+_HEADING = re.compile(r"^#{1,6} (.+)\n", re.MULTILINE)
+_LINE_MARKS = r"(?:```|~~~).*|[-|: ]{3,}+$|#{1,6} |> (?:\[![A-Z]+\])?|[-*+] (?:\[[ x]\] )?|\|"
+_MARKS = re.compile(rf"^ {{0,8}}(?:{_LINE_MARKS})|`|\|$", re.MULTILINE)
+_BOLD = re.compile(r"(?<!\S)\*\*(\w[^*\n]*)\*\*")
 
 
 def flatten(markdown: str) -> str:
     """One line, without the marks that only make sense when laid out."""
-    return " ".join(_MARKUP.sub("", markdown).split())
+    text = _HEADING.sub(r"\1 ·\n", markdown.replace("\r", ""))
+    return " ".join(_BOLD.sub(r"\1", _MARKS.sub("", text)).split())
 
 
 def mark_terms(text: str, terms: Set[str]) -> SafeString:
@@ -35,9 +37,14 @@ def mark_terms(text: str, terms: Set[str]) -> SafeString:
 
 
 def make_snippet(passage: str, terms: Set[str], *, is_start: bool = True) -> SafeString:
-    """From a little before the first match."""
+    """From a little before the place where most of the words occur together."""
     text = flatten(passage)
-    first = next(_find_terms(text, terms), (0, 0))[0]
+    found = [(start, text[start:stop].lower()) for start, stop in islice(_find_terms(text, terms), 12)]
+
+    def count_words(first: int) -> int:
+        return len({word for start, word in found if 0 <= start - first < 2 * LEAD_IN})
+
+    first = max((start for start, _ in found), key=count_words, default=0)
     start = text.find(" ", first - LEAD_IN, first) + 1 or first - LEAD_IN if first > 2 * LEAD_IN else 0
     stop = start + SNIPPET_LENGTH
     before, after = "…" if start or not is_start else "", "…" if stop < len(text) else ""
@@ -46,6 +53,10 @@ def make_snippet(passage: str, terms: Set[str], *, is_start: bool = True) -> Saf
 
 def _find_terms(text: str, terms: Set[str]) -> Iterator[tuple[int, int]]:
     for match in _WORD.finditer(text) if terms else ():
-        words = (word for chunk in analyze(match[0]) for word in chunk.words)
-        if any(word.term in terms or not terms.isdisjoint(word.parts) for word in words):
+        if not terms.isdisjoint(_list_terms(match[0])):
             yield match.span()
+
+
+@lru_cache(8_192)
+def _list_terms(text: str) -> tuple[str, ...]:
+    return tuple(term for chunk in analyze(text) for word in chunk.words for term in (word.term, *word.parts))

@@ -30,10 +30,10 @@ def current(context: Any, *paths: str) -> str:
 
 @register.filter
 def when(moment: datetime) -> SafeString:
-    """The time of day for today, else the date; in the owner's zone."""
+    """The time of day for today, the day for this half year, else the month; in the owner's zone."""
     local, today = timezone.localtime(moment), timezone.localdate()
     short = f"{local:%H:%M}" if local.date() == today else f"{local.day} {local:%b}"
-    return _format_time(local, short if local.year == today.year else f"{short} {local.year}")
+    return _format_time(local, short if 0 <= (today - local.date()).days < 180 else f"{local:%b %Y}")
 
 
 @register.filter

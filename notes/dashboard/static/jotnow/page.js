@@ -65,3 +65,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 document.addEventListener("htmx:sendError", ({ target }) => {
   if (!target.matches("[data-poll]")) showToast("The server cannot be reached.");
 });
+
+// A search changes the address without loading a page.
+document.addEventListener("htmx:replacedInHistory", () => {
+  const readQuery = (url) => new URL(url).searchParams.get("q")?.trim() ?? "";
+  for (const link of document.querySelectorAll('.item[href="/"], .item[href^="/?q="]')) {
+    link.ariaCurrent = readQuery(link.href) === readQuery(location) ? "page" : null;
+  }
+});
