@@ -55,7 +55,7 @@ def rename_tag(request: HttpRequest, caller: Caller) -> HttpResponse:
     old, new = (normalize_tag(make_storable(request.POST.get(name, ""), [])) for name in ("old", "new"))
     is_merge = old != new and queries.owned_jots(caller).filter(tags__contains=[new]).exists()
     if is_merge and "confirmed" not in request.POST:
-        text = f"“{new}” is already in use. The jots of “{old}” will join it, and the two cannot be parted again."
+        text = f"“{new}” is in use. The jots of “{old}” will join it, and the two will be one tag."
         return ask_to_confirm(request, "Merge these tags?", text, "Merge", back="/tags")
     changed = services.rename_tag(caller, old=old, new=new)
     _report(request, changed, "Merged the tags on {}." if is_merge else "Renamed the tag on {}.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby, zip_longest
+from itertools import groupby, islice, zip_longest
 
 from django.utils.safestring import SafeString, mark_safe
 from rapidfuzz.distance import Indel, Postfix, Prefix
@@ -36,7 +36,7 @@ def render_diff(old: str, new: str) -> Diff:
     changes = [(before[a], after[b]) for same, a, b in stretches if not same]
     worded = sum(len(line) for old, new in changes for line in old + new) < MAX_WORDED_CHANGE
     rows = _list_rows(before, after, stretches, worded=worded) if changes else iter(())
-    html = "".join(row for _, row in zip(range(MAX_ROWS), rows, strict=False))
+    html = "".join(islice(rows, MAX_ROWS))
     added, removed = sum(len(lines) for _, lines in changes), sum(len(lines) for lines, _ in changes)
     return Diff(mark_safe(html), added, removed, is_cut=next(rows, None) is not None)
 
@@ -66,7 +66,7 @@ def _list_rows(
             yield from _list_context(before[a], is_first=place == 0, is_last=place == len(stretches) - 1)
         else:
             pairs = [
-                _mark_words(*pair, worded) for pair in zip_longest(before[a][:MAX_ROWS], after[b][:MAX_ROWS])
+                _mark_words(*pair, worded) for pair in islice(zip_longest(before[a], after[b]), MAX_ROWS + 1)
             ]
             yield from (f"<del>{line}</del>" for line, _ in pairs if line is not None)
             yield from (f"<ins>{line}</ins>" for _, line in pairs if line is not None)

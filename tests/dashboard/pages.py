@@ -1,0 +1,78 @@
+"""A visitor of the pages, in this process."""
+
+from html.parser import HTMLParser
+from urllib.parse import urlencode
+
+from django.test import Client
+
+PASSWORD = "correct horse battery"
+
+
+class Page(HTMLParser):
+    """HTML as a browser would read it: its elements, and its text with entities decoded once."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.html, self.elements, self.text, self.textarea = html, [], "", None
+        self._in_textarea = False
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+        self._in_textarea = tag == "textarea"
+
+    def handle_endtag(self, tag):
+        self._in_textarea = False
+
+    def handle_data(self, data):
+        self.text += data
+        if self._in_textarea:
+            self.textarea = data.removeprefix("\n")
+
+    def find(self, tag, **wanted):
+        return [found for name, found in self.elements if name == tag and wanted.items() <= found.items()]
+
+    @property
+    def rows(self):
+        return [link["href"].lstrip("/") for link in self.find("a") if "data-row" in link]
+
+    @property
+    def fields(self):
+        fields = {field["name"]: field.get("value") or "" for field in self.find("input") if "name" in field}
+        return fields if self.textarea is None else {**fields, "body": self.textarea}
+
+    def link(self, rel):
+        return next((link["href"] for link in self.find("a", rel=rel)), None)
+
+
+class Visitor(Client):
+    def __init__(self, user=None, **options):
+        super().__init__(**options)
+        if user:
+            self.force_login(user)
+
+    def open(self, path, status=200, **query):
+        return self._read(self.get(f"{path}?{urlencode(query)}" if query else path, follow=True), status)
+
+    def send(self, path, status=200, **fields):
+        return self._read(self.post(path, fields, follow=True), status)
+
+    def sign_up(self, email="new@example.org", status=200):
+        return self.send("/accounts/signup/", status, email=email, password1=PASSWORD)
+
+    def log_in(self, email, password=PASSWORD, status=200):
+        return self.send("/accounts/login/", status, login=email, password=password)
+
+    @property
+    def is_logged_in(self):
+        return "_auth_user_id" in self.session
+
+    def _read(self, response, status):
+        page = Page(response.content.decode())
+        assert response.status_code == status, " ".join(page.text.split())
+        page.path, page.headers = response.request["PATH_INFO"], response.headers
+        return page
+
+
+def read_key(page):
+    return next(word for word in page.text.replace("Copy", " ").split() if word.startswith("jn_live_"))
