@@ -42,7 +42,10 @@ def test_signup_takes_the_browsers_zone_once(nobody, cookie, zone):
 def test_signup_and_login_lead_on_to_where_they_began(nobody):
     assert nobody.open("/accounts/login/", next="/tags").find("a", href="/accounts/signup/?next=%2Ftags")
     fields = nobody.open("/accounts/signup/", next="/tags").fields
-    assert nobody.send("/accounts/signup/", **fields | {"email": "a@b.org", "password1": PASSWORD}).path == "/tags"
+    assert (
+        nobody.send("/accounts/signup/", **fields | {"email": "a@b.org", "password1": PASSWORD}).path
+        == "/tags"
+    )
 
 
 def test_signup_can_be_closed_and_is_limited(nobody, settings):
@@ -61,13 +64,18 @@ def test_a_taken_address_and_a_weak_password_are_refused(nobody, member):
 def test_password_checks_are_limited_whatever_is_forwarded(nobody, member, settings):
     settings.RATES["failed_auth"] = "2/d"
     attempt = {"login": member.email, "password": "wrong"}
-    answers = [nobody.post("/accounts/login/", attempt, headers={"X-Forwarded-For": f"192.0.2.{n}"}) for n in range(3)]
+    answers = [
+        nobody.post("/accounts/login/", attempt, headers={"X-Forwarded-For": f"192.0.2.{n}"})
+        for n in range(3)
+    ]
     assert [answer.status_code for answer in answers] == [200, 200, 429]
 
 
 def test_a_new_password_logs_other_browsers_out(logged_in, member):
     other = Visitor(member)
-    logged_in.send("/accounts/password/change/", oldpassword=PASSWORD, password1=NEW_PASSWORD, password2=NEW_PASSWORD)
+    logged_in.send(
+        "/accounts/password/change/", oldpassword=PASSWORD, password1=NEW_PASSWORD, password2=NEW_PASSWORD
+    )
     assert logged_in.open("/tags").path == "/tags" and other.open("/tags").path == "/accounts/login/"
     assert other.log_in(member.email, NEW_PASSWORD).path == "/"
 
@@ -116,7 +124,9 @@ def test_a_mail_server_that_is_down_is_explained(nobody, inbox, settings):
 
 
 def test_totp_guards_the_login(logged_in, member):
-    secret = open_guarded(logged_in, "/accounts/2fa/totp/activate/").find("input", id="authenticator_secret")[0]
+    secret = open_guarded(logged_in, "/accounts/2fa/totp/activate/").find("input", id="authenticator_secret")[
+        0
+    ]
 
     def make_code(steps_ahead):
         return format_hotp_value(hotp_value(secret["value"], int(time.time()) // 30 + steps_ahead))

@@ -84,7 +84,9 @@ def test_the_playground_saves_only_by_post(demo):
     assert "j21 [staging] saved" in demo.send("/playground", tool="jot", **example.arguments).text
 
 
-@pytest.mark.parametrize("query", ["tool=get_jot&run=", "tool=get_jot&id=%00", "tool=list_recent_jots&limit=inf"])
+@pytest.mark.parametrize(
+    "query", ["tool=get_jot&run=", "tool=get_jot&id=%00", "tool=list_recent_jots&limit=inf"]
+)
 def test_the_playground_shows_refusals(demo, query):
     assert demo.open(f"/playground?{query}").find("pre", **{"class": "failed"})
 

@@ -46,7 +46,9 @@ def test_saving_untouched_text_changes_nothing(web, account, body):
 
 def test_preview_without_a_script_saves_nothing(web, account, form):
     page = web.send("/j1/edit", **form | {"body": "**bold**", "preview": ""})
-    assert "<strong>bold</strong>" in page.html and page.textarea == "**bold**" and read(account).revision == 1
+    assert (
+        "<strong>bold</strong>" in page.html and page.textarea == "**bold**" and read(account).revision == 1
+    )
 
 
 def test_a_conflict_shows_both_and_overwrites_nothing(web, account, form):

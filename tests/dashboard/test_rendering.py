@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pygments.lexer import RegexLexer
+from pygments.token import Keyword
 
 from notes.links import find_links
 from notes.models import Jot
@@ -14,8 +16,40 @@ from tests.dashboard.costly import COSTLY_BODIES
 from tests.dashboard.pages import Page
 
 PIECES = [
-    *["# a", "## b", "text", "===", "---", "```", "~~~", "- ", "1. ", "> ", "    ", "|a|b|", "|-|-|", "[a]: /b"],
-    *["\n", "\n", "\n\n", "\r\n", "<b>", "&", "[", "](", ")", "![", "[[j2]]", "`", "*", '"', "javascript:", "http://a"],
+    *[
+        "# a",
+        "## b",
+        "text",
+        "===",
+        "---",
+        "```",
+        "~~~",
+        "- ",
+        "1. ",
+        "> ",
+        "    ",
+        "|a|b|",
+        "|-|-|",
+        "[a]: /b",
+    ],
+    *[
+        "\n",
+        "\n",
+        "\n\n",
+        "\r\n",
+        "<b>",
+        "&",
+        "[",
+        "](",
+        ")",
+        "![",
+        "[[j2]]",
+        "`",
+        "*",
+        '"',
+        "javascript:",
+        "http://a",
+    ],
 ]
 markdown_texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
@@ -26,8 +60,12 @@ def show(body):
     return Page(rendered.html)
 
 
-@pytest.mark.parametrize("text", ["Map<String, List<Order>>", "n < 3 && ok", "user_login_count", "~/a and ~/b"])
-@pytest.mark.parametrize("form", ["see {} here", "`{}`", "```java\n{}\n```", "    {}", "|a|\n|-|\n|{}|", "# {}"])
+@pytest.mark.parametrize(
+    "text", ["Map<String, List<Order>>", "n < 3 && ok", "user_login_count", "~/a and ~/b"]
+)
+@pytest.mark.parametrize(
+    "form", ["see {} here", "`{}`", "```java\n{}\n```", "    {}", "|a|\n|-|\n|{}|", "# {}"]
+)
 def test_text_about_code_is_whole_and_escaped_once(text, form):
     assert text in show(form.format(text)).text
 
@@ -46,7 +84,10 @@ def test_github_extensions():
         ("(http://localhost:80/Foo_(bar))", ["http://localhost:80/Foo_(bar)"]),
         ("[https://a.example](https://b.example)", ["https://b.example"]),
         ("setup.py, main.rs, ftp://a and `https://a.example`", []),
-        ("[[j12]] [[j12#3]] [[j12#Roll back]] [[j12#outline]]", ["/j12", "/j12#3", "/j12?section=Roll%20back", "/j12"]),
+        (
+            "[[j12]] [[j12#3]] [[j12#Roll back]] [[j12#outline]]",
+            ["/j12", "/j12#3", "/j12?section=Roll%20back", "/j12"],
+        ),
         ("![chart](https://a.example/c.png)", ["https://a.example/c.png"]),
     ],
 )
@@ -100,11 +141,14 @@ def test_code_is_coloured():
     assert '<span class="t-keyword">def</span>' in show("```py\ndef f(): pass\n```").html
 
 
-def test_a_lexer_that_would_take_minutes_is_interrupted():
-    code = f"int x{' ' * 20_000}!\n"
-    html = render_code(code, "c", Budget(3600))
-    assert "t-value" not in html and code in html
-    assert "t-value" in render_code("int x;\n", "c", Budget(3600))
+def test_a_lexer_that_would_never_end_is_interrupted(monkeypatch):
+    class Exponential(RegexLexer):
+        tokens = {"root": [(r"(a|aa)+\1b", Keyword)]}
+
+    monkeypatch.setattr("notes.rendering.code.get_lexer_by_name", lambda *_, **__: Exponential())
+    assert "t-keyword" in render_code("aab\n", "c", Budget(3600))
+    code = f"aab {'a' * 200} b\n"
+    assert f"<code>{code}</code>" in render_code(code, "c", Budget(3600))
 
 
 @pytest.mark.parametrize("name", COSTLY_BODIES)
@@ -119,7 +163,10 @@ def test_a_costly_body_is_never_shown_in_part(name):
 def test_out_of_time_is_plain_text_with_its_anchors():
     rendered = render_body("# a\n<b>\n# b", -1)
     assert rendered.is_plain and len(rendered.outline) == 2
-    assert rendered.html == '<pre class="plain" id="1">\n# a\n&lt;b&gt;\n</pre><pre class="plain" id="2">\n# b</pre>'
+    assert (
+        rendered.html
+        == '<pre class="plain" id="1">\n# a\n&lt;b&gt;\n</pre><pre class="plain" id="2">\n# b</pre>'
+    )
 
 
 @pytest.mark.parametrize("depth", range(1, 25))

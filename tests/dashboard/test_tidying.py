@@ -21,7 +21,9 @@ def test_trashing_can_be_undone(web):
     assert web.send("/bulk", action="restore", jot=page.fields["jot"]).rows == ["j3", "j2", "j1"]
 
 
-@pytest.mark.parametrize(("fields", "left"), [({"action": "purge", "jot": 1}, ["j2"]), ({"action": "empty"}, [])])
+@pytest.mark.parametrize(
+    ("fields", "left"), [({"action": "purge", "jot": 1}, ["j2"]), ({"action": "empty"}, [])]
+)
 def test_deleting_for_good_asks_first(web, fields, left):
     web.send("/bulk", action="trash", jot=[1, 2])
     question = web.send("/bulk", **fields)
@@ -56,7 +58,9 @@ def test_renaming_is_direct_and_merging_asks(web, account):
     web.send("/tags/rename", 400, old="postgres", new=" ")
 
 
-@pytest.mark.parametrize("fields", [{"jot": "x"}, {"jot": "9" * 12}, {"jot": [1] * 101}, {"jot": 1, "action": "?"}])
+@pytest.mark.parametrize(
+    "fields", [{"jot": "x"}, {"jot": "9" * 12}, {"jot": [1] * 101}, {"jot": 1, "action": "?"}]
+)
 def test_bad_selections_are_refused(web, fields):
     web.send("/bulk", 400, **{"action": "trash", **fields})
     assert len(web.open("/").rows) == 3
@@ -64,7 +68,13 @@ def test_bad_selections_are_refused(web, fields):
 
 @pytest.mark.parametrize(
     ("back", "url"),
-    [("/?q=x", "/?q=x"), ("//other.example", "/"), ("/\\other.example", "/"), ("https://other.example", "/"), ("/\n", "/")],
+    [
+        ("/?q=x", "/?q=x"),
+        ("//other.example", "/"),
+        ("/\\other.example", "/"),
+        ("https://other.example", "/"),
+        ("/\n", "/"),
+    ],
 )
 def test_only_our_own_pages_are_returned_to(web, back, url):
     assert web.post("/bulk", {"action": "trash", "jot": 1, "next": back}).url == url
