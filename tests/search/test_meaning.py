@@ -1,0 +1,98 @@
+import shutil
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+
+from notes import queries
+from notes.models import Notebook
+from notes.search import embeddings, worker
+from tests.harness import Account, running_server, wait_for
+
+UPLOADS = {"title": "Raise the upload limit", "body": "Set client_max_body_size 20m in nginx.conf."}
+VAGUE = "web server rejects big attachments"
+
+
+def unindexed(account):
+    return queries.measure_usage(account.caller).unindexed
+
+
+@pytest.fixture
+def embedded(embed, monkeypatch):
+    """The texts that the model reads from here on."""
+    model, texts = embeddings.get_model(), []
+    monkeypatch.setattr(model, "embed", lambda text, real=model.embed: texts.append(text) or real(text))
+    return texts
+
+
+def test_keywords_find_a_jot_at_once_and_meaning_once_it_is_embedded(embed, account):
+    account.call("jot", **UPLOADS)
+    account.jot("Run git stash pop.", title="Get stashed work back")
+    assert (unindexed(account), account.find("upload limit"), account.find(VAGUE)) == (2, ["j1"], [])
+    embed()
+    assert (unindexed(account), account.find(VAGUE)) == (0, ["j1"])
+    assert account.find("sourdough hydration ratio") == []
+
+
+def test_a_jot_that_waits_for_its_embedding_is_not_outranked_by_those_that_have_one(embed, account):
+    account.jot("The upload folder has a limit on its number of files, and nginx serves it.", title="Folders")
+    embed()
+    account.jot("It is 20m.", title="nginx upload limit")
+    assert account.find("nginx upload limit")[0] == "j2"
+    assert "j2" in account.find("nginx upload limit problem")
+
+
+def test_an_edit_embeds_only_the_changed_passage(embed, account, embedded):
+    account.jot("\n\n".join(f"## Step {n}\n\n{'Do the usual thing. ' * 30}Then say {n}." for n in range(6)))
+    embed()
+    embedded.clear()
+    account.jot("shout 4.", id="j1", old="say 4.")
+    embed()
+    assert len(embedded) == 1 and "shout 4." in embedded[0]
+
+
+def test_a_large_backlog_does_not_hold_up_another_account(embed, db):
+    busy, quiet = Account(), Account()
+    for n in range(worker.PASSAGES_PER_TURN * 2):
+        busy.jot(f"note {n}")
+    quiet.jot("mine")
+    for _ in range(2):
+        worker.embed_next(embeddings.get_model())
+    assert unindexed(quiet) == 0 < unindexed(busy)
+
+
+def test_a_turn_that_crashed_is_nobody_elses_until_its_lease_ends(embed, db):
+    account = Account()
+    account.jot("mine")
+    with pytest.raises(AttributeError):
+        worker.embed_next(None)
+    embed()
+    assert unindexed(account) == 1
+    Notebook.objects.update(embed_at=F("embed_at") - worker.LEASE - timedelta(seconds=1))
+    embed()
+    assert unindexed(account) == 0
+
+
+def test_changing_the_model_embeds_everything_again(embed, account, settings, tmp_path):
+    account.call("jot", **UPLOADS)
+    embed()
+    settings.EMBEDDING_MODEL = str(shutil.copytree(settings.EMBEDDING_MODEL, tmp_path / "other"))
+    embeddings.load_model()
+    assert (unindexed(account), account.find("upload"), account.find(VAGUE)) == (1, ["j1"], [])
+    embed()
+    assert (unindexed(account), account.find(VAGUE)) == (0, ["j1"])
+
+
+def test_by_default_the_server_downloads_the_model_and_embeds():
+    with running_server(JOTNOW_SEMANTIC="") as server:
+        agent = server.create_agent()
+        agent.call("jot", **UPLOADS)
+        assert wait_for(lambda: agent.find(VAGUE), 300) == ["j1"]
+
+
+def test_without_its_model_the_server_searches_by_keyword_and_says_why():
+    with running_server(JOTNOW_SEMANTIC="on", JOTNOW_MODEL="/no/such/model") as server:
+        agent = server.create_agent()
+        agent.call("jot", **UPLOADS)
+        assert agent.find("upload") == ["j1"]
+        assert wait_for(lambda: "needs tokenizer.json" in server.log.read_text())
