@@ -17,7 +17,7 @@ _UNEXPANDED = re.compile(r"\$[{(]|\{env:|^\$\w|^%\w+%$")
 
 
 def normalize_tag(tag: str) -> str:
-    words = unicodedata.normalize("NFC", tag.lower()).replace(",", " ").split()
+    words = unicodedata.normalize("NFC", tag.lower()).replace(",", " ").replace('"', " ").split()
     return "-".join(words).lstrip("#")
 
 

@@ -53,7 +53,7 @@ def append_text(body: str, addition: str) -> str:
 def replace_once(body: str, old: str, new: str) -> str:
     start = body.find(old)
     if start < 0:
-        raise Invalid("old is not in the jot. Read it with get_jot and copy the text exactly.")
+        raise Invalid("old is not in the jot. Read the jot and copy the text exactly.")
     if body.find(old, start + 1) >= 0:
         raise Invalid("old occurs more than once. Add the text around it.")
     return body.replace(old, new)

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from jotnow.accounts.callers import Caller
+from jotnow.outages import require_disk_space
 from jotnow.sql import fetch_rows
 from notes.errors import QuotaExceeded, ReadOnly
 from notes.links import find_links
@@ -114,6 +115,8 @@ class Writer:
             raise QuotaExceeded(
                 f"The account is at its quota of {megabytes:g} MB, history included. {advice}"
             )
+        if size > 0:
+            require_disk_space()
         self.stored_jots += jots
         self.stored_bytes += size
 
@@ -144,7 +147,7 @@ def _replace_rows(jot: Jot, previous: Jot | None, *, with_body: bool) -> None:
         vectors = dict(fetch_rows(_DELETE_PASSAGES, [jot.owner_id, jot.number, with_body]))
         Tagging.objects.filter(**mine, tag__in=previous.tags).delete()
         Link.objects.filter(**mine, target__in=find_links(previous.body)).delete()
-    passages = index_jot(jot.title, jot.body if with_body else "", jot.tags) if live else []
+    passages = index_jot(jot.title, jot.body, jot.tags, head_only=not with_body) if live else []
     fetch_rows(
         _PUT_JOT,
         {

@@ -23,7 +23,7 @@ from jotnow.accounts.models import User
 
 ROOT = Path(__file__).parent.parent
 JOTNOW = str(Path(sys.executable).with_name("jotnow"))
-UNLIMITED = {f"JOTNOW_RATE_{name}": "1000000/m" for name in ("READS", "WRITES", "SIGNUPS", "DEMOS")}
+UNLIMITED = {f"JOTNOW_RATE_{name}": "1000000/m" for name in ("READS", "WRITES", "FAILED_AUTH", "SIGNUPS", "DEMOS")}
 
 
 def require(found, what):

@@ -14,7 +14,11 @@ class RateLimited(Exception):
 
 
 def count_call(caller: Caller, *, write: bool) -> None:
-    _count(None, "writes" if write else "reads", lambda *_: str(caller.owner_id))
+    count_account(caller.owner_id, "writes" if write else "reads")
+
+
+def count_account(owner_id: int, name: str) -> None:
+    _count(None, name, lambda *_: str(owner_id))
 
 
 def count_address(request: HttpRequest, name: str) -> None:

@@ -23,7 +23,7 @@ class Hit:
     exact: bool
     # Set when the jot is long and one section matches best.
     section: int | None
-    # The characters of the body that match best.
+    # The characters of the body that match best, when bodies were asked for.
     start: int
     stop: int
 
@@ -52,23 +52,24 @@ def find_jots(caller: Caller, text: str, *, limit: int = 5, offset: int = 0, bod
     numbers = ranking.index.jots["number"][slots].tolist()
     jots = fetch_jots(caller, numbers, bodies=bodies)
     hits = [
-        _locate(ranking, slot, jots[n]) for slot, n in zip(slots.tolist(), numbers, strict=True) if n in jots
+        _locate(ranking, slot, jots[n], bodies)
+        for slot, n in zip(slots.tolist(), numbers, strict=True)
+        if n in jots
     ]
     exact, terms = int(ranking.exact.sum()), ranking.terms
     near = len(ranking.order) - exact
     return Results(hits, exact, near, frozenset(terms.weights), terms.corrections, ranking.query.notices)
 
 
-def _locate(ranking: Ranking, slot: int, jot: Jot) -> Hit:
+def _locate(ranking: Ranking, slot: int, jot: Jot, with_place: bool) -> Hit:
     index, exact = ranking.index, bool(ranking.exact[slot])
-    body = slice(index.heads[slot] + 1, index.stops[slot])
-    passages, scores = index.passages[body], ranking.passage_scores[body]
-    if not len(passages):
-        return Hit(jot, exact, None, 0, 0)
-    best = scores.argmax()
-    section, start, stop = passages[best].tolist()[:3]
-    points = jot.tokens >= LONG_JOT_TOKENS and scores[best] > 0 and passages["section"][-1] > 1
-    return Hit(jot, exact, section if points else None, start, stop)
+    passages = int(index.jots["passages"][slot]) - 1
+    points = jot.tokens >= LONG_JOT_TOKENS and passages > 1 and ranking.get_place(slot, passages - 1)[0] > 1
+    if passages < 2 or not (points or with_place):
+        return Hit(jot, exact, None, 0, ranking.get_place(slot, 0)[2] if passages else 0)
+    scores = ranking.score_passages(slot)
+    section, start, stop = ranking.get_place(slot, int(scores.argmax()))
+    return Hit(jot, exact, section if points and scores.any() else None, start, stop)
 
 
 def find_related(caller: Caller, jot: Jot, *, limit: int = 3) -> list[Jot]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ Mask = NDArray[np.bool_]
 # array is the whole inverted index, and an account full of distinct ids costs no more than any other.
 _COUNT_BITS, _PASSAGE_BITS = 4, 23
 _LOW_BITS = (1 << _COUNT_BITS + _PASSAGE_BITS) - 1
+_END = (1 << _PASSAGE_BITS) - 1
 _JOT = np.dtype([("number", "i4"), ("changed_tick", "i8"), ("time", "f8"), ("passages", "i4")])
 _PASSAGE = np.dtype([("section", "i4"), ("start", "i4"), ("stop", "i4"), ("length", "i4"), ("embedded", "?")])
 
@@ -42,7 +43,7 @@ def read_batch(rows: list[tuple[Any, ...]], first_passage: int, vocabulary: set[
     """From rows of (number, changed tick, time, section, start, stop, lexemes, counts, vector)."""
     jots = [(*jot, sum(row[3] is not None for row in own)) for jot, own in groupby(rows, lambda row: row[:3])]
     rows = [row for row in rows if row[3] is not None]
-    if first_passage + len(rows) >> _PASSAGE_BITS:
+    if first_passage + len(rows) > _END:
         raise OverflowError("an account has more passages than its index can number")
     terms = " ".join(row[6] for row in rows).split()
     vocabulary.update(terms)
@@ -98,11 +99,16 @@ class Index:
         per_row = 100 * len(self.jots) + 50 * len(self.passages)
         return 4096 + per_row + self.vectors.nbytes + self.postings.nbytes + self.vocabulary.nbytes
 
-    def find_postings(self, terms: Sequence[str]) -> tuple[Ints, Ints, Ints]:
+    def find_postings(
+        self, terms: Sequence[str], first: int = 0, stop: int = _END
+    ) -> tuple[Ints, Ints, Ints]:
         """Where the terms occur, by term and then passage: which term, which passage, how often."""
-        starts, stops = self._find_ranges(terms)
+        starts, stops = self._find_ranges(terms, first, stop)
         found = np.concatenate(
-            [self.postings[:0], *(self.postings[a:b] for a, b in zip(starts, stops, strict=True))]
+            [
+                self.postings[:0],
+                *(self.postings[a:b] for a, b in zip(starts.tolist(), stops.tolist(), strict=True)),
+            ]
         )
         which = np.repeat(np.arange(len(terms)), stops - starts)
         return which, (found & _LOW_BITS) >> _COUNT_BITS, found & (1 << _COUNT_BITS) - 1
@@ -117,22 +123,34 @@ class Index:
             uses = np.bincount(which[self.alive[self.slots[passages]]], minlength=len(terms))
         return {term: count for term, count in zip(terms, uses.tolist(), strict=True) if count}
 
-    def find_holders(self, term: str) -> Mask:
-        """For each slot, whether it is a live jot that holds the term."""
+    def find_holders(self, *terms: str) -> Mask:
+        """For each slot, whether it is a live jot that holds one of the terms."""
         holders = np.zeros(len(self.jots), bool)
-        holders[self.slots[self.find_postings([term])[1]]] = True
+        holders[self.slots[self.find_postings(terms)[1]]] = True
         return holders & self.alive
 
-    def _find_ranges(self, terms: Sequence[str]) -> tuple[Ints, Ints]:
-        hashes = _hash_terms(terms)
-        return self.postings.searchsorted(hashes), self.postings.searchsorted(hashes | _LOW_BITS, "right")
+    def find_missing(self, terms: Sequence[str], slot: int) -> list[str]:
+        """Those of the terms that one jot does not hold."""
+        starts, stops = self._find_ranges(terms, self.heads[slot], self.stops[slot])
+        return list(compress(terms, starts == stops))
+
+    def _find_ranges(self, terms: Sequence[str], first: int = 0, stop: int = _END) -> tuple[Ints, Ints]:
+        """Each term's postings in a range of passages."""
+        hashes, find = _hash_terms(terms), self.postings.searchsorted
+        return find(hashes | first << _COUNT_BITS), find(hashes | stop << _COUNT_BITS)
 
     @cached_property
-    def relative_lengths(self) -> tuple[Floats, Floats]:
-        """Of each passage and of each jot's body, against the account's mean."""
-        lengths = self.passages["length"].astype(np.float32)
-        lengths[self.heads] = 0
-        bodies = np.add.reduceat(lengths, self.heads)
-        total = max(bodies[self.alive].sum(dtype=float), 1)
-        passages = int(self.jots["passages"][self.alive].sum()) - self.size
-        return lengths * np.float32(passages / total), bodies * np.float32(self.size / total)
+    def embedded(self) -> Mask:
+        """For each slot, whether all of its passages have their vectors."""
+        return np.logical_and.reduceat(self.passages["embedded"], self.heads)
+
+    @cached_property
+    def log_passages(self) -> Floats:
+        return np.log(self.jots["passages"], dtype=np.float32)
+
+    @cached_property
+    def relative_lengths(self) -> Floats:
+        """Of each jot's body, against the account's mean."""
+        lengths = np.add.reduceat(self.passages["length"], self.heads) - self.passages["length"][self.heads]
+        relative: Floats = lengths * (self.size / max(lengths[self.alive].sum(), 1))
+        return relative

@@ -4,13 +4,17 @@ import numpy as np
 
 from jotnow.sql import fetch_rows
 from notes.search.analyzer import TAGGED, Word, analyze
-from notes.search.index import Index, Mask
+from notes.search.index import Index, Ints, Mask
 from notes.search.passages import quote_lexeme
 from notes.search.query import Query
 
 _MATCH_PHRASE = """
     SELECT DISTINCT number FROM notes_passage
     WHERE owner_id = %s AND number = ANY(%b::int[]) AND words @@ %s::tsquery
+"""
+_MATCH_LITERALLY = """
+    SELECT number FROM notes_jot
+    WHERE owner_id = %s AND number = ANY(%b::int[]) AND strpos(lower(title || ' ' || body), lower(%s)) > 0
 """
 
 
@@ -49,3 +53,9 @@ def match_phrases(owner_id: int, index: Index, phrases: list[str], allowed: Mask
             rows = fetch_rows(_MATCH_PHRASE, [owner_id, index.jots["number"][allowed].tolist(), tsquery])
             allowed = allowed & np.isin(index.jots["number"], [row[0] for row in rows])
     return allowed
+
+
+def match_literally(owner_id: int, index: Index, text: str, slots: Ints) -> list[int]:
+    """Those of the slots whose jots hold the text as it was typed, punctuation and all."""
+    numbers = dict(zip(index.jots["number"][slots].tolist(), slots.tolist(), strict=True))
+    return [numbers[number] for (number,) in fetch_rows(_MATCH_LITERALLY, [owner_id, list(numbers), text])]

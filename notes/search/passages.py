@@ -1,9 +1,11 @@
 """Cuts a jot into the passages that search ranks and recall returns."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from jotnow.fairness import give_way
 from notes.search.analyzer import SPELLED, TAGGED, analyze
 from notes.sections import Block, split_blocks
 from notes.text import digest_texts
@@ -12,6 +14,11 @@ PASSAGE_LENGTH = 900
 MAX_COUNT = 15
 # How far a phrase may run on into the next passage, when a paragraph had to be cut.
 PHRASE_OVERLAP = 200
+# A jot's gist is its tags, its title and the start of its prose.
+GIST_LENGTH = 240
+GIST_SEARCH_LENGTH = 3000
+
+_MARKUP = re.compile(r"\]\([^)\s]*\)?|https?://\S+|[`*\[\]#_]+")
 
 
 class Span(NamedTuple):
@@ -64,17 +71,26 @@ def _cut_block(body: str, block: Block) -> Iterator[tuple[int, int]]:
     yield start, block.stop
 
 
-def describe_passages(title: str, body: str, spans: list[Span]) -> list[str]:
-    """What the model reads for the title and for each passage."""
-    return [title, *(f"{title}\n{span.heading[:200]}\n{body[span.start : span.stop]}" for span in spans)]
+def describe_passages(title: str, body: str, tags: list[str], spans: list[Span]) -> list[str]:
+    """What the model reads: the jot's gist, then each passage under its title and heading."""
+    opening = body[:GIST_SEARCH_LENGTH]
+    prose = (
+        opening[block.start : block.stop]
+        for block in split_blocks(opening)
+        if not (block.is_code or block.level or opening.startswith("    ", block.start))
+    )
+    lead = " ".join(_MARKUP.sub(" ", " ".join(prose)).split())[:GIST_LENGTH]
+    passages = (f"{title}\n{span.heading[:200]}\n{body[span.start : span.stop]}" for span in spans)
+    return [f"{' '.join(tags)}: {title}\n{lead}", *passages]
 
 
-def index_jot(title: str, body: str, tags: list[str]) -> list[IndexedPassage]:
-    spans = cut_passages(body)
-    digests = map(digest_texts, describe_passages(title, body, spans))
+def index_jot(title: str, body: str, tags: list[str], *, head_only: bool = False) -> list[IndexedPassage]:
+    spans = [] if head_only else cut_passages(body)
+    digests = map(digest_texts, describe_passages(title, body, tags, spans))
     head = _build_tsvector(title, aside=" ".join(tags), marks=[TAGGED + tag for tag in tags])
     passages = [IndexedPassage(0, 0, 0, *head, next(digests))]
     for span, following, digest in zip(spans, [*spans[1:], None], digests, strict=False):
+        give_way()
         was_cut = following is not None and following.start == span.stop
         overlap = body[span.stop : span.stop + PHRASE_OVERLAP] if was_cut else ""
         words = _build_tsvector(body[span.start : span.stop], overlap=overlap)

@@ -11,7 +11,7 @@ from notes.text import make_storable, quote_briefly
 MAX_QUERY_LENGTH = 2000
 
 _PIECE = re.compile(
-    r"""(?<!\S)(?P<operator>-?tag|after|before):(?:"(?P<quoted>[^"]+)"|(?P<value>[^\s"]+))(?!\S)
+    r"""(?<!\S)(?P<operator>-?tag|after|before):(?:"(?P<quoted>[^"]+)"|(?P<value>[^\s"]\S*))(?!\S)
       | (?<!\S)["“](?P<phrase>[^"“”]+)["”](?!\w)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -39,7 +39,7 @@ def parse_query(text: str, zone: tzinfo) -> Query:
     def take(match: re.Match[str]) -> str:
         if phrase := match["phrase"]:
             query.phrases.append(phrase)
-            return phrase
+            return phrase if phrase.strip() else match[0]
         operator, value = match["operator"].lower(), match["quoted"] or match["value"]
         if operator.endswith("tag"):
             (query.tags if operator == "tag" else query.without_tags).append(normalize_tag(value))

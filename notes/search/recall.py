@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from jotnow.accounts.callers import Caller
 from notes.excerpts import GUARD, Excerpt, check_budget
 from notes.models import Jot
@@ -15,8 +13,9 @@ from notes.tokens import count_tokens
 DEFAULT_BUDGET = 600
 MAX_JOTS = 8
 MAX_PASSAGES = 24
-# A passage is added to the best one only if it scores at least this share of it.
-MARGIN = 0.8
+# A passage is added to the best one only if it scores within the margin of it.
+MARGIN = 0.11
+PASSAGE_SPREAD = 0.4
 
 
 @dataclass
@@ -50,21 +49,23 @@ def _list_candidates(caller: Caller, ranking: Ranking) -> list[list[Excerpt]]:
     """The passages worth returning, best first: each with its code blocks whole, and as it was cut."""
     index, slots = ranking.index, ranking.order[:MAX_JOTS]
     jots = fetch_jots(caller, index.jots["number"][slots].tolist(), bodies=True)
-    scored: list[tuple[float, int, Jot]] = []
+    scored: list[tuple[float, Jot, tuple[int, int, int]]] = []
     for slot in slots.tolist():
         jot = jots.get(int(index.jots["number"][slot]))
         # A jot that was edited a moment ago no longer fits the positions that were ranked.
-        if jot and jot.changed_tick == index.jots["changed_tick"][slot]:
-            own = np.arange(index.heads[slot] + 1, index.stops[slot])
-            scores = ranking.passage_scores[own] + 0.5 * ranking.scores[slot]
-            scored += [(score, passage, jot) for score, passage in zip(scores, own, strict=True)]
+        if (
+            jot
+            and jot.changed_tick == index.jots["changed_tick"][slot]
+            and len(own := ranking.score_passages(slot))
+        ):
+            # A jot's best passage scores what the jot does.
+            scores = ranking.scores[slot] + PASSAGE_SPREAD * (own - own.max())
+            scored += [(score, jot, ranking.get_place(slot, passage)) for passage, score in enumerate(scores)]
     scored.sort(key=lambda entry: -entry[0])
-    scored = [entry for entry in scored[:MAX_PASSAGES] if entry[0] >= MARGIN * scored[0][0]]
-    used = {jot.number: jot.body for _, _, jot in scored}
+    scored = [entry for entry in scored[:MAX_PASSAGES] if entry[0] >= scored[0][0] - MARGIN]
+    used = {jot.number: jot.body for _, jot, _ in scored}
     parsed = {number: (split_sections(body), list(split_blocks(body))) for number, body in used.items()}
-    return [
-        _quote(jot, index.passages[passage].tolist()[:3], *parsed[jot.number]) for _, passage, jot in scored
-    ]
+    return [_quote(jot, place, *parsed[jot.number]) for _, jot, place in scored]
 
 
 def _quote(

@@ -1,7 +1,5 @@
 """How well each jot and each passage answers a query: BM25F, and closeness in meaning."""
 
-from dataclasses import dataclass
-
 import numkong
 import numpy as np
 
@@ -9,41 +7,59 @@ from notes.search.embeddings import SCALE, Vector
 from notes.search.index import Floats, Index
 
 K1 = 1.2
-B = 0.6
-HEAD_WEIGHT = 3.0
+B = 0.9
+PASSAGE_B = 0.6
+HEAD_WEIGHT = 2.0
 
 
-@dataclass
-class Scores:
-    jots: Floats
-    passages: Floats
+def score_jots(index: Index, weights: dict[str, float]) -> tuple[Floats, Floats]:
+    """For each jot, and for its title and tags alone.
 
-
-def score_words(index: Index, weights: dict[str, float]) -> Scores:
-    """As a share of the highest score that the query could reach, so that one floor suits every query."""
+    A score is a share of the highest that the query could reach, so that one floor suits every query.
+    """
     which, passages, counts = index.find_postings(list(weights))
-    slots = index.slots[passages]
+    slots, size = index.slots[passages], len(index.jots)
     if not len(slots):
-        return Scores(np.zeros(len(index.jots)), np.zeros(len(index.passages)))
-    passage_lengths, body_lengths = index.relative_lengths
-    is_head = passages == index.heads[slots]
-    # Postings of one term in one jot are neighbours.
-    firsts = np.flatnonzero(np.diff(which * len(index.jots) + slots, prepend=-1))
-    pair_terms, pair_slots = which[firsts], slots[firsts]
-    holders = np.bincount(pair_terms, index.alive[pair_slots], len(weights))
-    worth = np.log(1 + (index.size - holders + 0.5) / (holders + 0.5)) * np.fromiter(weights.values(), float)
-    worth /= worth.sum()
+        return np.zeros(size), np.zeros(size)
+    # Postings of one term in one jot are neighbours, the title's first.
+    pairs = which * size + slots
+    firsts = np.flatnonzero(np.concatenate([[True], pairs[1:] != pairs[:-1]]))
+    which, slots = which[firsts], slots[firsts]
+    in_head = counts[firsts] * (passages[firsts] == index.heads[slots])
+    in_body = np.add.reduceat(counts, firsts) - in_head
+    worth = _weigh_terms(weights, np.bincount(which, index.alive[slots], len(weights)), index.size)[which]
+    whole = _saturate(HEAD_WEIGHT * in_head + in_body / (1 - B + B * index.relative_lengths[slots]))
+    return np.bincount(slots, worth * whole, size), np.bincount(
+        slots, worth * _saturate(HEAD_WEIGHT * in_head), size
+    )
 
-    in_jot = np.add.reduceat(
-        counts * np.where(is_head, HEAD_WEIGHT, 1 / (1 - B + B * body_lengths[slots])), firsts
-    )
-    in_passage = counts / (1 - B + B * passage_lengths[passages])
-    return Scores(
-        np.bincount(pair_slots, worth[pair_terms] * in_jot / (in_jot + K1), len(index.jots)),
-        np.bincount(passages, worth[which] * in_passage / (in_passage + K1), len(index.passages)),
-    )
+
+def score_passages(index: Index, weights: dict[str, float], slot: int) -> Floats:
+    """For each passage of one jot's body. Rarity is judged inside the jot, so its topic picks no passage."""
+    first, stop = int(index.heads[slot]) + 1, int(index.stops[slot])
+    which, passages, counts = index.find_postings(list(weights), first, stop)
+    if not len(which):
+        return np.zeros(stop - first)
+    worth = _weigh_terms(weights, np.bincount(which, minlength=len(weights)), stop - first)
+    lengths = index.passages["length"][first:stop]
+    relative = lengths[passages - first] * (len(lengths) / lengths.sum())
+    saturated = _saturate(counts / (1 - PASSAGE_B + PASSAGE_B * relative))
+    return np.bincount(passages - first, worth[which] * saturated, stop - first)
+
+
+def _weigh_terms(weights: dict[str, float], holders: Floats, total: int) -> Floats:
+    worth: Floats = np.log((total + 1) / (holders + 0.5)) * list(weights.values())
+    worth /= worth.sum()
+    return worth
+
+
+def _saturate(frequency: Floats) -> Floats:
+    return frequency / (frequency + K1)
 
 
 def measure_closeness(index: Index, vector: Vector) -> Floats:
     """The cosine to every passage of the account: exact, where an approximate index would filter too late."""
-    return np.asarray(numkong.cdist(vector[None], index.vectors, metric="dot")).ravel() / SCALE**2
+    products = np.empty((1, len(index.vectors)), np.float32)
+    numkong.cdist(vector[None], index.vectors, metric="dot", out=products)
+    products /= SCALE**2
+    return products.ravel()

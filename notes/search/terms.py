@@ -1,8 +1,9 @@
 """What a query's text asks of one account's index."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from notes.search.analyzer import SPELLED, Word, analyze, is_unspaced, stem
+from notes.search.analyzer import SPELLED, TAGGED, Word, analyze, is_unspaced, stem
 from notes.search.index import Index
 
 MAX_CORRECTIONS = 4
@@ -16,10 +17,8 @@ STOP_WORDS = frozenset(
     your""".split()  # noqa: SIM905
 )
 
-WHOLE_WEIGHT = 1.0
 PART_WEIGHT = 0.5
 SPELLING_WEIGHT = 0.2
-CORRECTION_WEIGHT = 0.8
 
 
 @dataclass
@@ -27,6 +26,10 @@ class Terms:
     # A jot that holds all of these is an exact match.
     required: list[Word] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
+    # The terms of its words, corrected and without stop words.
+    topics: list[str] = field(default_factory=list)
+    # The tags that its words may name.
+    tags: list[str] = field(default_factory=list)
     # Unknown spelling -> what it was taken for.
     corrections: dict[str, str] = field(default_factory=dict)
 
@@ -47,7 +50,7 @@ def choose_terms(text: str, index: Index) -> Terms:
         unknown = word.term not in in_use and not word.parts and len(terms.corrections) < MAX_CORRECTIONS
         if unknown and (meant := _correct(word.spelling, index)):
             terms.corrections[word.spelling] = meant
-            terms.weigh(stem(meant), CORRECTION_WEIGHT)
+            terms.weigh(stem(meant), 1)
             continue
         terms.weigh(word.term, PART_WEIGHT if is_unspaced(word.term) else 1)
         if word.spelling != word.term:
@@ -55,7 +58,10 @@ def choose_terms(text: str, index: Index) -> Terms:
         for part in word.parts:
             terms.weigh(part, PART_WEIGHT)
     for whole in wholes:
-        terms.weigh(whole, WHOLE_WEIGHT)
+        terms.weigh(whole, 1)
+    names = [terms.corrections.get(word.spelling, word.spelling) for word in ranked]
+    terms.topics = list(map(stem, names))
+    terms.tags = [TAGGED + name for name in (*names, *map("-".join, pairwise(names)))]
     return terms
 
 

@@ -85,7 +85,7 @@ def _embed_waiting(model: Model, owner_id: int) -> tuple[list[int], list[int], l
     rows = list(waiting.values_list("number", "digest")[:PASSAGES_PER_TURN])
     texts: dict[int, str] = {}
     for jot in Jot.objects.filter(owner_id=owner_id, number__in={row[0] for row in rows}):
-        described = describe_passages(jot.title, jot.body, cut_passages(jot.body))
+        described = describe_passages(jot.title, jot.body, jot.tags, cut_passages(jot.body))
         texts |= {digest_texts(text): text for text in described}
     rows = [(number, digest) for number, digest in dict.fromkeys(rows) if digest in texts]
     vectors = [model.embed(texts[digest]).tobytes() for _, digest in rows]

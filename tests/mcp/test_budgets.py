@@ -54,10 +54,10 @@ def test_tokens_of_replies(notebook):
     [
         ("jot", {"body": "new"}, 6),
         ("jot", {"id": "j1", "body": "more"}, 9),
-        ("find_jots", {"query": "upload"}, 4),
-        ("find_jots", {"query": '"upload limit"'}, 5),
+        ("find_jots", {"query": "upload"}, 5),
+        ("find_jots", {"query": '"upload limit"'}, 6),
         ("get_jot", {"id": "j1"}, 3),
-        ("get_jot", {"ask": "upload"}, 4),
+        ("get_jot", {"ask": "upload"}, 5),
         ("list_recent_jots", {}, 4),
     ],
 )

@@ -55,7 +55,7 @@ def test_exact_hits(search, body, asked):
             "worker 977 failed to bind port 9090 at main.go:61",
         ),
         ("rotate the certificate", "certifcate"),
-        ("rotate the certificate", "certif"),
+        ("rotate the certificate", "certi"),
         ("limit the upload", '"upload limit"'),
     ],
 )

@@ -87,7 +87,7 @@ def test_by_default_the_server_downloads_the_model_and_embeds():
     with running_server(JOTNOW_SEMANTIC="") as server:
         agent = server.create_agent()
         agent.call("jot", **UPLOADS)
-        assert wait_for(lambda: agent.find(VAGUE), 300) == ["j1"]
+        assert wait_for(lambda: agent.find(VAGUE), 120) == ["j1"]
 
 
 def test_without_its_model_the_server_searches_by_keyword_and_says_why():
