@@ -3,7 +3,7 @@
 
 # REST and import
 
-CONCURRENT_IMPORTS = _number("JOTNOW_CONCURRENT_IMPORTS", 1)
+CONCURRENT_IMPORTS = _number("JOTNOW_CONCURRENT_IMPORTS", 2)
 REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
 SPECTACULAR_SETTINGS = {
     "TITLE": "jotnow",

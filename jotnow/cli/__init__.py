@@ -7,7 +7,7 @@ from jotnow.cli import batch, bridge, catalog, jotmap, reading, setup, transfer,
 from jotnow.cli.server import SERVER_COMMANDS
 
 CLIENT_COMMANDS = [
-    *(writing.add, writing.append, writing.edit, writing.rm, writing.restore),
+    *(writing.add, writing.append, writing.edit, writing.rm, writing.untrash),
     *(reading.search, reading.recall, reading.get, reading.recent, reading.tags),
     *(transfer.import_, transfer.export, jotmap.map_, batch.batch, catalog.commands, catalog.schema),
     *(setup.key, setup.init, setup.completion, setup.skill, bridge.mcp),

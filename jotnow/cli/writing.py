@@ -81,7 +81,7 @@ def rm(ids: Sequence[str]) -> Json:
 
 @click.command(cls=DataCommand, brief=("id", "title", "outcome"))
 @click.argument("ids", nargs=-1, required=True)
-def restore(ids: Sequence[str]) -> Json:
+def untrash(ids: Sequence[str]) -> Json:
     """Bring jots back from the trash."""
     client = connect()
     return try_each(ids, lambda id: client.call("POST", f"{locate(id)}/restore"))

@@ -13,7 +13,7 @@ from notes.api import outputs
 from notes.api.base import Endpoint, operation
 from notes.api.errors import describe_error
 from notes.transfer.exporting import offer_export
-from notes.transfer.uploads import run_import, start_import
+from notes.transfer.uploads import Event, run_import, start_import
 
 NDJSON = "application/x-ndjson"
 
@@ -44,7 +44,7 @@ class Import(Endpoint):
         return StreamingHttpResponse(lines, content_type=NDJSON, headers={"X-Accel-Buffering": "no"})
 
 
-def _format_lines(events: Generator[dict[str, Any], None, None]) -> Iterator[str]:
+def _format_lines(events: Generator[Event, None, None]) -> Iterator[str]:
     """Pauses once the archive is accepted: until then, a refusal can still have its status."""
     with closing(events):
         accepted = next(events)

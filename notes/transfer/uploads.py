@@ -15,6 +15,8 @@ from jotnow.outages import DiskFull, Outage
 from notes.errors import Invalid, JotError, QuotaExceeded, ReadOnly, TooLarge
 from notes.transfer.turns import take_account_turn, take_server_turn
 
+Event = dict[str, Any]
+
 _REFUSALS = {error.code: error for error in (Invalid, TooLarge)}
 
 
@@ -22,40 +24,41 @@ class Interrupted(Outage):
     problem = "The import stopped early; what it stored is kept, and importing again adds the rest"
 
 
-def start_import(caller: Caller, upload: IO[bytes]) -> Generator[dict[str, Any], None, None]:
+def start_import(caller: Caller, upload: IO[bytes]) -> Generator[Event, None, None]:
     """Yields `{"progress": …}` once the archive is accepted and after each batch, and last the report."""
     if caller.read_only:
         raise ReadOnly("This key is read-only.")
     if caller.is_demo:
         raise QuotaExceeded("A demo cannot import. Sign up first.")
-    with take_account_turn(caller, "import") as own_turn, TemporaryFile() as archive:
+    with TemporaryFile() as archive:
+        # Before the turns: a slow upload must not hold one, and a client reads no refusal while it sends.
         shutil.copyfileobj(upload, archive)
         archive.flush()
-        command = [sys.executable, "-P", "-m", "notes.transfer.child", json.dumps(asdict(caller))]
-        with (
-            take_server_turn() as turn,
-            subprocess.Popen(
-                command,
-                stdin=archive,
-                stdout=subprocess.PIPE,
-                pass_fds=[own_turn.fileno(), turn.fileno()],
-                env={**os.environ, "DJANGO_SETTINGS_MODULE": "jotnow.settings"},
-            ) as child,
-        ):
-            try:
-                for line in child.stdout or ():
-                    event = json.loads(line)
-                    if "error" in event:
-                        raise _rebuild_error(**event["error"])
-                    yield event
-                    if "progress" not in event:
-                        return
-                raise Interrupted
-            finally:
-                child.kill()
+        with take_account_turn(caller, "import") as own_turn, take_server_turn() as turn:
+            report = yield from _follow_child(caller, archive, [own_turn.fileno(), turn.fileno()])
+    # After the turns, so that whoever has the report can import again at once.
+    yield report
 
 
-def run_import(caller: Caller, upload: IO[bytes]) -> dict[str, Any]:
+def _follow_child(caller: Caller, archive: IO[bytes], locks: list[int]) -> Generator[Event, None, Event]:
+    command = [sys.executable, "-P", "-m", "notes.transfer.child", json.dumps(asdict(caller))]
+    env = {**os.environ, "DJANGO_SETTINGS_MODULE": "jotnow.settings"}
+    with subprocess.Popen(command, stdin=archive, stdout=subprocess.PIPE, pass_fds=locks, env=env) as child:
+        try:
+            # A child that was killed may leave half a line.
+            for line in (line for line in child.stdout or () if line.endswith(b"\n")):
+                event: Event = json.loads(line)
+                if "error" in event:
+                    raise _rebuild_error(**event["error"])
+                if "progress" not in event:
+                    return event
+                yield event
+        finally:
+            child.kill()
+    raise Interrupted
+
+
+def run_import(caller: Caller, upload: IO[bytes]) -> Event:
     """The report."""
     *_, report = start_import(caller, upload)
     return report

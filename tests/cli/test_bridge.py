@@ -1,0 +1,84 @@
+import asyncio
+import json
+
+import pytest
+from mcp import Client, StdioServerParameters, stdio_client
+
+from jotnow.cli import bridge
+from tests.harness import JOTNOW, find_free_port, running_server
+
+CALL = {"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": {"name": "find_jots", "arguments": {}}}
+
+
+def connect(agent, folder, mode):
+    env = {"JOTNOW_API_URL": agent.url, "JOTNOW_API_KEY": agent.key}
+    return Client(
+        stdio_client(StdioServerParameters(command=JOTNOW, args=["mcp"], env=env, cwd=folder)), mode=mode
+    )
+
+
+def exchange(jotnow, *messages):
+    lines = "\n".join(message if isinstance(message, str) else json.dumps(message) for message in messages)
+    return list(map(json.loads, jotnow.run("mcp", input=lines).stdout.splitlines()))
+
+
+@pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
+def test_the_official_client_passes_through(agent, tmp_path, mode, version):
+    (tmp_path / "магазин" / ".git").mkdir(parents=True)
+    (folder := tmp_path / "магазин" / "src").mkdir()
+
+    async def use():
+        async with connect(agent, folder, mode) as client:
+            assert client.protocol_version == version
+            names = [tool.name for tool in (await client.list_tools()).tools]
+            assert names == [tool["name"] for tool in agent.rpc("tools/list")["result"]["tools"]]
+            saved = (await client.call_tool("jot", {"body": f"{mode}\n\x1b\u2028é"})).content[0].text
+            assert "[магазин]" in saved
+            read = await client.call_tool("get_jot", {"id": saved.split()[0]})
+            assert read.content[0].text.endswith("\n\x1b\u2028é")
+            assert (await client.call_tool("get_jot", {"id": "j99999"})).is_error
+            [resource] = (await client.list_resources()).resources
+            assert mode in (await client.read_resource(resource.uri)).contents[0].text
+
+    asyncio.run(use())
+
+
+def test_a_call_made_while_the_server_restarts_is_answered(tmp_path, monkeypatch):
+    with running_server() as server:
+
+        async def use():
+            async with connect(server.create_agent(), tmp_path, "legacy") as client:
+                await client.call_tool("jot", {"body": "Before"})
+                server.stop()
+                during = asyncio.create_task(client.call_tool("jot", {"body": "During"}))
+                await asyncio.sleep(0.3)
+                await asyncio.to_thread(server.start)
+                assert (await during).content[0].text.startswith("j2 ")
+
+        asyncio.run(use())
+
+
+def test_bad_lines_and_notifications_do_not_end_it(jotnow):
+    notification = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    answers = exchange(
+        jotnow, "{", notification, "", {"id": 3}, {"jsonrpc": "2.0", "id": 4, "method": "ping"}
+    )
+    assert [(answer["id"], answer.get("error", {}).get("code")) for answer in answers] == [
+        (None, -32700),
+        (3, -32600),
+        (4, None),
+    ]
+
+
+def test_a_refused_key_reaches_the_client_under_the_requests_id(jotnow, monkeypatch):
+    monkeypatch.setenv("JOTNOW_API_KEY", "jn_live_wrong")
+    [answer] = exchange(jotnow, {"jsonrpc": "2.0", "id": "a", "method": "tools/list"})
+    assert answer["id"] == "a" and "revoked" in answer["error"]["message"]
+
+
+def test_the_model_is_told_when_the_server_stays_away(jotnow, monkeypatch):
+    monkeypatch.setattr(bridge, "PATIENCE_SECONDS", 0.3)
+    monkeypatch.setenv("JOTNOW_API_URL", f"http://127.0.0.1:{find_free_port()}")
+    [answer] = exchange(jotnow, CALL)
+    assert answer["id"] == 7 and answer["result"]["isError"]
+    assert "No answer from" in answer["result"]["content"][0]["text"]
