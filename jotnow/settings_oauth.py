@@ -6,6 +6,7 @@
 INSTALLED_APPS += ["oauth2_provider"]
 RATES |= {
     "oauth_clients": _text("JOTNOW_RATE_OAUTH_CLIENTS", "60/h"),
+    "oauth_tokens": _text("JOTNOW_RATE_OAUTH_TOKENS", "120/h"),
 }
 _app_schemes = _text("JOTNOW_OAUTH_SCHEMES", "cursor,vscode,vscode-insiders").lower().replace(",", " ")
 OAUTH2_PROVIDER = {

@@ -13,3 +13,8 @@ def fetch_rows(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list
         cursor.execute(sql, params)
         rows: list[tuple[Any, ...]] = cursor.fetchall()
     return rows
+
+
+def execute(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)

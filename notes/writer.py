@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from jotnow.accounts.callers import Caller
 from jotnow.outages import require_disk_space
-from jotnow.sql import fetch_rows
+from jotnow.sql import execute, fetch_rows
 from notes.errors import QuotaExceeded, ReadOnly
 from notes.links import find_links
 from notes.models import Jot, Link, Tagging
@@ -21,13 +21,11 @@ from notes.tokens import count_tokens
 _LOCK_NOTEBOOK = """
     SELECT last_number, clock, stored_jots, stored_bytes FROM notes_notebook WHERE owner_id = %s FOR UPDATE
 """
-_CREATE_NOTEBOOK = (
-    "INSERT INTO notes_notebook (owner_id, model) VALUES (%s, %s) ON CONFLICT DO NOTHING RETURNING 1"
-)
+_CREATE_NOTEBOOK = "INSERT INTO notes_notebook (owner_id, model) VALUES (%s, %s) ON CONFLICT DO NOTHING"
 _UPDATE_NOTEBOOK = """
     UPDATE notes_notebook SET last_number = %s, clock = %s, stored_jots = %s, stored_bytes = %s,
         embed_at = coalesce(embed_at, now())
-    WHERE owner_id = %s RETURNING 1
+    WHERE owner_id = %s
 """
 _DELETE_PASSAGES = """
     DELETE FROM notes_passage WHERE owner_id = %s AND number = %s AND (position = 0 OR %s)
@@ -53,7 +51,6 @@ _PUT_JOT = f"""
     )
     INSERT INTO notes_jot ({", ".join(_COLUMNS)}) VALUES ({", ".join(f"%({name})s" for name in _COLUMNS)})
     ON CONFLICT (owner_id, number) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)}
-    RETURNING 1
 """
 
 
@@ -128,12 +125,12 @@ def writing(caller: Caller) -> Iterator[Writer]:
         raise ReadOnly("This key is read-only.")
     with transaction.atomic():
         while not (rows := fetch_rows(_LOCK_NOTEBOOK, [caller.owner_id])):
-            fetch_rows(_CREATE_NOTEBOOK, [caller.owner_id, settings.EMBEDDING_MODEL])
+            execute(_CREATE_NOTEBOOK, [caller.owner_id, settings.EMBEDDING_MODEL])
         writer = Writer(caller, *rows[0])
         yield writer
         counters = (writer.last_number, writer.clock, writer.stored_jots, writer.stored_bytes)
         if counters != rows[0]:
-            fetch_rows(_UPDATE_NOTEBOOK, [*counters, caller.owner_id])
+            execute(_UPDATE_NOTEBOOK, [*counters, caller.owner_id])
 
 
 def _get_content(jot: Jot) -> tuple[object, ...]:
@@ -148,7 +145,7 @@ def _replace_rows(jot: Jot, previous: Jot | None, *, with_body: bool) -> None:
         Tagging.objects.filter(**mine, tag__in=previous.tags).delete()
         Link.objects.filter(**mine, target__in=find_links(previous.body)).delete()
     passages = index_jot(jot.title, jot.body, jot.tags, head_only=not with_body) if live else []
-    fetch_rows(
+    execute(
         _PUT_JOT,
         {
             **{name: getattr(jot, name) for name in _COLUMNS},

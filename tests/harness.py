@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from django.conf import settings as product_settings
 from django.test import Client
 
 from jotnow.accounts.callers import Caller
@@ -23,7 +24,7 @@ from jotnow.accounts.models import User
 
 ROOT = Path(__file__).parent.parent
 JOTNOW = str(Path(sys.executable).with_name("jotnow"))
-UNLIMITED = {f"JOTNOW_RATE_{name}": "1000000/m" for name in ("READS", "WRITES", "FAILED_AUTH", "SIGNUPS", "DEMOS")}
+UNLIMITED = {f"JOTNOW_RATE_{name.upper()}": "1000000/m" for name in product_settings.RATES}
 
 
 def require(found, what):

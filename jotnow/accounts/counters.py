@@ -7,9 +7,8 @@ single statement, on an UNLOGGED table that costs no disk flush.
 from typing import Any
 
 from django.core.cache.backends.base import DEFAULT_TIMEOUT, BaseCache
-from django.db import connection
 
-from jotnow.sql import fetch_rows
+from jotnow.sql import execute, fetch_rows
 
 _INCREMENT = """
     INSERT INTO accounts_counter AS c VALUES (%s, %s, now() + %s * interval '1 second')
@@ -33,5 +32,4 @@ class CounterCache(BaseCache):
 
 
 def remove_expired_counters() -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("DELETE FROM accounts_counter WHERE expires_at < now()")
+    execute("DELETE FROM accounts_counter WHERE expires_at < now()")

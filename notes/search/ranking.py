@@ -100,7 +100,7 @@ def _score(index: Index, terms: Terms, closeness: Floats | None) -> Floats:
         return np.zeros(len(index.jots))
     (words, titles), named = score_jots(index, terms.weights), NAMED_TAG * index.find_holders(*terms.tags)
     if closeness is None:
-        meaning = (words > 0) * (WITHOUT_MEANING + WORDS_FOR_MEANING * words + named)
+        meaning: Floats = (words > 0) * (WITHOUT_MEANING + WORDS_FOR_MEANING * words + named)
     else:
         meaning = _measure_meaning(index, closeness) + TITLE_WORDS * titles
         if (waiting := ~index.embedded & (words > 0) & index.alive).any():

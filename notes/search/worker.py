@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Now
 
-from jotnow.sql import fetch_rows
+from jotnow.sql import execute, fetch_rows
 from notes.models import Jot, Notebook, Passage
 from notes.search.embeddings import RETRY_SECONDS, Model, load_model
 from notes.search.passages import cut_passages, describe_passages
@@ -38,7 +38,7 @@ _STORE = """
 _REQUEUE = """
     UPDATE notes_notebook n SET clock = %s, embed_at = (
         SELECT clock_timestamp() FROM notes_passage WHERE owner_id = n.owner_id AND vector IS NULL LIMIT 1
-    ) WHERE owner_id = %s RETURNING 1
+    ) WHERE owner_id = %s
 """
 
 
@@ -76,7 +76,7 @@ def embed_next(model: Model) -> bool:
                 notebook.clock += 1
                 jots = Jot.objects.filter(owner_id=owner_id, number__in={row[0] for row in stored})
                 jots.update(indexed_tick=notebook.clock)
-            fetch_rows(_REQUEUE, [notebook.clock, owner_id])
+            execute(_REQUEUE, [notebook.clock, owner_id])
     return True
 
 

@@ -168,10 +168,10 @@ def test_failures_are_limited_without_locking_out_a_good_client(app, settings):
 
 
 def test_tokens_are_limited_by_account_and_a_refusal_spends_nothing(app, stranger, settings):
-    settings.RATES["reads"] = "2/d"
+    settings.RATES["oauth_tokens"] = "2/d"
     assert [app.connect().refresh().status_code, app.refresh().status_code] == [200, 429]
     assert App(stranger.user).connect().works()
-    settings.RATES["reads"] = "9/d"
+    settings.RATES["oauth_tokens"] = "9/d"
     assert app.refresh().status_code == 200
 
 

@@ -14,8 +14,7 @@ from oauthlib.common import Request
 from oauthlib.oauth2 import InvalidRequestFatalError, WebApplicationServer
 from oauthlib.oauth2.rfc6749.errors import CustomOAuth2Error
 
-from jotnow.accounts.callers import Caller
-from jotnow.accounts.limits import count_call
+from jotnow.accounts.limits import count_account
 from jotnow.accounts.oauth import tokens
 from jotnow.accounts.oauth.clients import find_client
 from jotnow.accounts.oauth.connections import lock_account
@@ -81,7 +80,7 @@ class Validator(OAuth2Validator):
 
     def save_bearer_token(self, token: dict[str, Any], request: Request) -> None:
         # Only issued tokens count, so a refusal may roll its own count back.
-        count_call(Caller.for_user(request.user, ""), write=False)
+        count_account(request.user.pk, "oauth_tokens")
         super().save_bearer_token(token, request)
 
     def _create_refresh_token(
