@@ -1,5 +1,7 @@
 """A result as JSON, NDJSON, Markdown, or for a person at a terminal."""
 
+import os
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,10 +39,8 @@ def print_result(result: Json, form: str) -> None:
         for line in [*result.get("results", []), *([rest] if rest else [])]:
             write_line(format_json(line))
     elif text := "\n".join(_format_result(result, form == "markdown")).rstrip("\n"):
-        if form == "pretty":
-            click.echo(text)  # which drops the colours in a pipe
-        else:
-            write_line(click.unstyle(text))
+        coloured = form == "pretty" and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        write_line(text if coloured else click.unstyle(text))
 
 
 def _format_result(result: Json, markdown: bool) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """What every endpoint shares: who calls, the rate limit, checked input, and its place in the schema."""
 
-import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -18,6 +17,7 @@ from rest_framework.views import APIView
 from jotnow.accounts.bearer import authenticate
 from jotnow.accounts.callers import Caller
 from jotnow.accounts.limits import count_call
+from jotnow.edge import parse_json
 from notes.api.errors import translate_error
 from notes.api.outputs import Refusal
 from notes.errors import Invalid
@@ -98,9 +98,9 @@ def _validate(serializer: Serializer[Any]) -> dict[str, Any]:
 def _read_json(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]:
     """Whatever the Content-Type says, since curl's default is a form. A null is an option left out."""
     try:
-        data = json.loads(request.body)
-    except (ValueError, RecursionError):
-        raise Invalid("The body is not JSON, or is nested too deeply.") from None
+        data = parse_json(request.body)
+    except ValueError as error:
+        raise Invalid(str(error)) from None
     if not isinstance(data, dict):
         raise Invalid("Send a JSON object.")
     known = shape._declared_fields

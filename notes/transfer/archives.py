@@ -115,7 +115,8 @@ def _list_zip(file: IO[bytes], zone: tzinfo) -> Iterator[Member]:
     for info in archive.infolist():
         moment = None
         with suppress(ValueError):
-            moment = datetime(*info.date_time, tzinfo=zone)
+            # Zip tools write 1980 for "no time".
+            moment = datetime(*info.date_time, tzinfo=zone) if info.date_time[0] > 1980 else None
         # Python inflates the other methods without a bound.
         is_plain = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         opener = (

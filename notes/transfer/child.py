@@ -1,6 +1,7 @@
 """The process that imports: the archive is its input, the caller its argument, and events its output."""
 
 import json
+import logging
 import os
 import signal
 import sys
@@ -38,6 +39,10 @@ def main() -> None:
         _emit(asdict(report))
     except (JotError, Outage) as error:
         _emit({"error": {"code": error.code, "message": str(error)}})
+    except Exception:
+        # Python's own report of it could quote a note.
+        logging.getLogger("notes.transfer").exception("An import failed.")
+        sys.exit(1)
 
 
 def _emit(event: dict[str, Any]) -> None:

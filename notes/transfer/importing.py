@@ -116,9 +116,7 @@ def _read_files(
         except JotError as error:
             report.fail(member.path, error)
             continue
-        # Zip tools write 1980 for "no time".
-        known = member.modified_at and member.modified_at.year > 1980 and member.modified_at
-        jot = _build_jot(caller, note, min(known or now, now))
+        jot = _build_jot(caller, note, member.modified_at, now)
         if note.uuid in numbering.by_uuid:
             jot.uuid, jot.number = note.uuid, numbering.by_uuid.pop(note.uuid)
         else:
@@ -130,8 +128,11 @@ def _read_files(
         yield _File(member.path, note, jot, warnings)
 
 
-def _build_jot(caller: Caller, note: Note, file_time: datetime) -> Jot:
-    updated_at = note.updated_at or note.created_at or file_time
+def _build_jot(caller: Caller, note: Note, file_time: datetime | None, now: datetime) -> Jot:
+    updated_at = note.updated_at or note.created_at or file_time or now
+    if not note.uuid:
+        # A note dated for a coming event would otherwise lead every list until then.
+        updated_at = min(updated_at, now)
     jot = Jot(source=caller.source, created_at=note.created_at or updated_at, updated_at=updated_at, number=0)
     for name in "title", "body", "tags", "repo", "front_matter", "trashed_at":
         setattr(jot, name, getattr(note, name))
@@ -185,11 +186,13 @@ def _report_added(file: _File, report: Report) -> None:
 def _merge(writer: Writer, file: _File, stored: Jot, report: Report) -> None:
     """An exported file replaces its jot's text if it is the later one. The trash is left as it is."""
     theirs = file.jot
-    # Links are numbered for the account that a file was last in.
-    same_text = (theirs.title, LINK.sub("", theirs.body)) == (stored.title, LINK.sub("", stored.body))
-    differs = file.note.uuid and not (same_text and theirs.tags == stored.tags)
-    # At the same time, other text was typed into the file. Other tags may be the account's own tidying.
-    if differs and (theirs.updated_at, not same_text) > (stored.updated_at, False):
+    differs = file.note.uuid and digest_jot(theirs) != digest_jot(stored)
+    # With equal times, other text was typed into the file. But other tags may be the account's own tidying,
+    # and other links those of an earlier renumbering.
+    retyped = (theirs.title, LINK.sub("", theirs.body)) != (stored.title, LINK.sub("", stored.body))
+    if differs and (
+        theirs.updated_at > stored.updated_at or (theirs.updated_at == stored.updated_at and retyped)
+    ):
         jot = copy(stored)
         for name in "title", "body", "tags", "repo", "front_matter":
             setattr(jot, name, getattr(theirs, name))

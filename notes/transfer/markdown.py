@@ -73,6 +73,8 @@ def name_file(note: Note) -> str:
 def parse_note(path: str, data: bytes, zone: tzinfo, warnings: list[str]) -> Note:
     """`path` is relative to the imported folder. Times without an offset are in `zone`."""
     text = make_storable(_decode(data), warnings)
+    if not text.strip():
+        warnings.append("The file is empty; its jot has only a title.")
     header, body = split_header(re.sub(r"\r\n?", "\n", text), warnings)
     note, place = Note(), PurePosixPath(unicodedata.normalize("NFC", path))
     if is_export := header.find(MARK) is not None:
@@ -174,7 +176,15 @@ def _take_time(header: Header, key: str, zone: tzinfo, warnings: list[str]) -> d
 
 
 def _parse_time(text: str, zone: tzinfo) -> datetime | None:
-    for form in (None, *_WORDED_TIMES) if 0 < len(text) < 50 else ():
+    if re.fullmatch("1[0-9]{9}([0-9]{3})?", text):  # Unix time, in seconds or milliseconds
+        return datetime.fromtimestamp(int(text.ljust(13, "0")) / 1000, UTC)
+    # fromisoformat would take the ninth of a run of digits for a separator.
+    forms = (
+        {12: ["%Y%m%d%H%M"], 14: ["%Y%m%d%H%M%S"]}.get(len(text), [])
+        if re.match("[0-9]{9}", text)
+        else ["", *_WORDED_TIMES]
+    )
+    for form in forms if text else ():
         try:
             moment = datetime.strptime(text, form) if form else datetime.fromisoformat(text)
             moment = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
@@ -201,7 +211,7 @@ def _read_tags(entry: Entry | None, warnings: list[str]) -> list[str]:
     if not entry:
         return []
     # As YAML, Obsidian's #tag would be a comment.
-    value = Entry("", [], re.sub(r"(?<!\S)#(?=\S)", "", entry.source)).read()
+    value = Entry("", [], re.sub(r"(?<!\S)#(?=\S)", "", entry.source.replace("\xa0", " "))).read()
     if value is None:
         warnings.append(f"{entry.key} is not a YAML list of words, and was split at its commas and lines.")
         value = [line.strip(" \t-[]") for line in entry.source.split("\n")]

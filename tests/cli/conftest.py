@@ -46,6 +46,7 @@ def offline(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "shop")
     monkeypatch.setenv("JOTNOW_CONFIG_DIR", str(tmp_path / "config"))
     monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
     return Shell()
 
 

@@ -61,6 +61,12 @@ def test_importing_twice_adds_nothing_even_after_edits_and_moves(account):
     assert "j2, which is in the trash" in report.warnings[0]["message"]
 
 
+def test_a_date_in_the_future_does_not_lead_the_recent_list(account):
+    take_in(account, {"a.md": "---\ndate: 2999-01-01\n---\nParty"})
+    account.jot("Later")
+    assert [jot.number for jot in queries.list_recent(account.caller, 2)] == [2, 1]
+
+
 def test_a_file_equal_to_a_saved_jot_adds_nothing(account):
     account.jot("Text", title="One", tags=["a"])
     assert take_in(account, {"a/x.md": "# One\nText"}).unchanged == 1

@@ -64,6 +64,7 @@ def test_a_title_is_text(written, title, warned):
         ("tags:\n  - #db", ["db"]),
         ("tags: [db] # a comment", ["db"]),
         ("Tags: [\n  db,\n]", ["db"]),
+        ("tags:\xa0[db,\xa0ci]", ["db", "ci"]),
         ("tag: db", ["db"]),
         ("tags: null", []),
         ("tags:", []),
@@ -87,7 +88,7 @@ def test_tags_as_editors_write_them(written, tags):
         ("x.md", "---\n\nProse.\n\n---\nMore", "x", "---\n\nProse.\n\n---\nMore", []),
         ("x.md", "---\n# Slide\n---\nMore", "Slide", "---\n# Slide\n---\nMore", []),
         ("x.md", "---\n---\nText", "x", "Text", []),
-        ("Zu\u0308rich.MD", "", "Zürich", "", []),
+        ("Zu\u0308rich.MD", "Text", "Zürich", "Text", []),
     ],
 )
 def test_titles_come_from_front_matter_a_heading_or_the_name(path, text, title, body, tags):
@@ -133,6 +134,25 @@ def test_a_time_without_an_offset_is_the_accounts():
     note, _ = read("---\ndate: 2026-03-02 07:30\nupdated: March 3, 2026\n---", zone=ZoneInfo("Asia/Tokyo"))
     assert note.created_at == datetime(2026, 3, 1, 22, 30, tzinfo=UTC)
     assert note.updated_at == datetime(2026, 3, 2, 15, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2023-11-26 16:06:00 +0100",
+        "'2023-11-26T15:06Z'",
+        "1701011160",
+        "1701011160000",
+        "202311261506",
+        "20231126150600",
+    ],
+)
+def test_times_as_other_programs_write_them(written):
+    assert read(f"---\ncreated: {written}\n---")[0].created_at == datetime(2023, 11, 26, 15, 6, tzinfo=UTC)
+
+
+def test_an_empty_file_is_pointed_out():
+    assert read(" \n") == (Note("note"), ["The file is empty; its jot has only a title."])
 
 
 @pytest.mark.parametrize("written", ["01/02/2024", "0001-01-01", "{{date}}"])
