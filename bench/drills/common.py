@@ -49,9 +49,9 @@ def import_zip(client, archive):
 
 def check_writers(target, writers):
     """No acknowledged save is lost or doubled, and each is embedded."""
-    check_saves(target, writers.saves)
     for key in {save.key for save in writers.saves}:
         Client(target, key).wait_until_indexed()
+    check_saves(target, writers.saves)
     show("acknowledged saves, each found exactly once and indexed", len(writers.saves))
 
 
