@@ -5,6 +5,7 @@ A rate limit cannot do that alone: refusing a call costs time too, and one impor
 - Each account has a lane, which gets at most half of the worker's slots. The rest of its requests sleep.
 - A request is prompt while it is young and arrived alone in its lane. Every other request pauses, before
   it starts and before each SQL statement, for the prompt requests of other lanes. That frees the GIL.
+- While other lanes are in use, requests that arrived in a crowd run one at a time. That frees the cores.
 - A lane that is refused again and again is slowed down.
 
 Nothing waits when nobody else is asking, and a pause is bounded, so nobody starves.
@@ -13,9 +14,11 @@ Nothing waits when nobody else is asking, and a pause is bounded, so nobody star
 import threading
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 PROMPT_SECONDS = 0.025
+COMPANY_SECONDS = 1
+SINGLE_FILE_SECONDS = 0.25
 MAX_IN_LANE = 256
 MAX_WAIT_SECONDS = 30
 FREE_REFUSALS_PER_SECOND = 20
@@ -24,7 +27,7 @@ MAX_LANES = 5000
 
 
 class Busy(Exception):
-    """The lane is full, or no slot came free in time."""
+    """The lane is full, or has not moved for too long."""
 
 
 @dataclass
@@ -33,11 +36,12 @@ class Lane:
     requests: int = 0
     refusals: int = 0
     refusals_since: float = 0
+    single_file: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Turn:
-    def __init__(self, lane: Lane, *, prompt: bool) -> None:
-        self.lane = lane
+    def __init__(self, lane: Lane, *, prompt: bool, in_single_file: bool) -> None:
+        self.lane, self.in_single_file = lane, in_single_file
         self.prompt_until = time.monotonic() + PROMPT_SECONDS if prompt else 0
         self.running = threading.Lock()
         self.running.acquire()
@@ -63,22 +67,26 @@ class Scheduler:
         self._slots_per_lane = max(1, slots // 2)
         self._lanes: dict[Hashable, Lane] = {}
         self._lock = threading.Lock()
+        self._last_prompt: Turn | None = None
 
     def begin_turn(self, who: Hashable) -> Turn:
         """Waits until the request may run in this thread. Raises Busy."""
         lane, alone = self._join_lane(who)
-        if lane.slots.acquire(timeout=MAX_WAIT_SECONDS):
-            if pestering := _is_pestering(lane):
-                time.sleep(REFUSAL_PAUSE_SECONDS)
-            if self._slots.acquire(timeout=MAX_WAIT_SECONDS):
-                _current.turn = turn = Turn(lane, prompt=alone and not pestering)
-                if turn.prompt_until:
-                    _prompt_turns.add(turn)
-                give_way()
-                return turn
-            lane.slots.release()
-        self._leave_lane(lane, refused=False)
-        raise Busy
+        if not lane.slots.acquire(timeout=MAX_WAIT_SECONDS):
+            self._leave_lane(lane, refused=False)
+            raise Busy
+        if pestering := _is_pestering(lane):
+            time.sleep(REFUSAL_PAUSE_SECONDS)
+        in_single_file = (
+            not alone and self._has_company(lane) and lane.single_file.acquire(timeout=SINGLE_FILE_SECONDS)
+        )
+        self._slots.acquire()
+        _current.turn = turn = Turn(lane, prompt=alone and not pestering, in_single_file=in_single_file)
+        if turn.prompt_until:
+            self._last_prompt = turn
+            _prompt_turns.add(turn)
+        give_way()
+        return turn
 
     def end_turn(self, turn: Turn, *, refused: bool) -> None:
         _current.turn = None
@@ -86,7 +94,13 @@ class Scheduler:
         turn.running.release()
         self._slots.release()
         self._leave_lane(turn.lane, refused=refused)
+        if turn.in_single_file:
+            turn.lane.single_file.release()
         turn.lane.slots.release()
+
+    def _has_company(self, lane: Lane) -> bool:
+        last = self._last_prompt
+        return bool(last and last.lane is not lane and time.monotonic() < last.prompt_until + COMPANY_SECONDS)
 
     def _join_lane(self, who: Hashable) -> tuple[Lane, bool]:
         with self._lock:

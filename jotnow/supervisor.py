@@ -25,6 +25,7 @@ from granian.log import LogLevels
 from jotnow.accounts.cleanup import remove_expired
 from jotnow.environment import get_private_cluster
 from jotnow.fairness import MAX_IN_LANE
+from jotnow.memory import TRIM_SECONDS, return_free_memory
 from jotnow.outages import find_outage
 from jotnow.postgres import PostgresError
 from jotnow.schema import prepare_database
@@ -45,6 +46,8 @@ def run_server(host: str, port: int, workers: int) -> None:
     address = _require_free_port(host, port)
     prepare_database()
     close_old_connections()
+    # For the workers. Otherwise glibc gives each thread a heap, and each heap keeps its largest request.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     with _sharing_metrics(address, port), _doing_chores():
         url = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
         print(WELCOME.format(url=url, command=sys.argv[0]), flush=True)
@@ -95,7 +98,7 @@ def _sharing_metrics(address: str, port: int) -> Iterator[None]:
 
 @contextmanager
 def _doing_chores() -> Iterator[None]:
-    chores: list[tuple[Callable[[], object], float]] = [(remove_expired, 600)]
+    chores: list[tuple[Callable[[], object], float]] = [(remove_expired, 600), (return_free_memory, TRIM_SECONDS)]
     if cluster := get_private_cluster():
         chores.append((cluster.start, 0.5))
     if settings.SEMANTIC:

@@ -7,7 +7,10 @@ import signal
 import sys
 import threading
 import time
+from multiprocessing.connection import wait
 from typing import Any
+
+from jotnow.memory import TRIM_SECONDS, return_free_memory
 
 ORPHAN_GRACE_SECONDS = 5
 # How long a thread waits for the GIL before it demands it. A request takes the GIL back dozens of times,
@@ -16,16 +19,17 @@ SWITCH_SECONDS = 0.0001
 
 
 def load_application() -> Any:
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    threading.Thread(target=_watch_parent, daemon=True).start()
     application = importlib.import_module("jotnow.wsgi").application
     sys.setswitchinterval(SWITCH_SECONDS)
     return application
 
 
-def _stop_with_parent() -> None:
+def _watch_parent() -> None:
     """After kill -9 of the parent, an orphan would keep the port from the next server."""
     if parent := multiprocessing.parent_process():
-        parent.join()
+        while not wait([parent.sentinel], TRIM_SECONDS):
+            return_free_memory()
         os.kill(os.getpid(), signal.SIGTERM)
         time.sleep(ORPHAN_GRACE_SECONDS)
         os._exit(1)

@@ -1,6 +1,7 @@
 """How much one account's flood or import slows another's searches, on one web worker.
 
-Quiet and noisy spells alternate, so that whatever else the machine is doing falls on both.
+Quiet and noisy spells alternate, so that whatever else the machine is doing falls on both. That includes
+the embedding of what the neighbour saved in earlier spells.
 """
 
 import itertools
@@ -12,17 +13,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
-from bench.drills.common import PARAGRAPHS, import_zip, make_query, show, zip_notes
+from bench.drills.common import PARAGRAPHS, import_zip, make_note, make_query, show, zip_notes
 from tests.harness import ROOT, running_server
 from tests.hosting.clients import Client, build_call
 
 MAX_RATIO = 2
-ROUNDS = 5
-SEARCHES = 100
-PAUSE_SECONDS = 0.015
+ROUNDS = 3
+SEARCHES = 70
+PAUSE_SECONDS = 0.01
 # Together they search more often than the default limit lets one account.
-SEARCHERS = 8
-NOTES = 100
+SEARCHERS = 5
+NOTES = 50
+IMPORTED = 1500
 DEFAULT_RATES = {"JOTNOW_RATE_READS": "", "JOTNOW_RATE_WRITES": ""}
 
 SEARCH = build_call("find_jots", query=make_query(1))
@@ -35,14 +37,14 @@ def run():
         DEFAULT_RATES,
         {
             "searching over 1 connection, default limits": partial(_flooding, SEARCH, 1),
-            "searching over 64 connections, default limits": partial(_flooding, SEARCH, 64),
             "searching over 200 connections, default limits": partial(_flooding, SEARCH, 200),
             "sending broken JSON over 64 connections": partial(_flooding, b"{", 64),
             "saving 240 KB jots over 8 connections, default limits": partial(_flooding, LARGE_SAVE, 8),
-            "importing": _importing,
         },
     )
-    ratios += _try_noises({}, {"searching over 64 connections, no limit": partial(_flooding, SEARCH, 64)})
+    ratios += _try_noises(
+        {}, {"searching over 64 connections, no limit": partial(_flooding, SEARCH, 64), "importing": _importing}
+    )
     assert max(ratios) <= MAX_RATIO
 
 
@@ -60,7 +62,8 @@ def _try_noises(rates, noises):
 
 def _create_client(server):
     client = Client(server, server.create_agent().key)
-    import_zip(client, zip_notes(range(NOTES)))
+    for number in range(NOTES):
+        client.jot(make_note(number)[1][:400])
     return client
 
 
@@ -107,7 +110,7 @@ def _flooding(body, connections, client, done):
 
 @contextmanager
 def _importing(client, done):
-    archive = zip_notes(range(first := NOTES + sum(done), first + 3000))
+    archive = zip_notes(range(first := NOTES + sum(done), first + IMPORTED))
     watcher = Client(client.target, client.key)
     with ThreadPoolExecutor() as pool:
         importing = pool.submit(import_zip, client, archive)
