@@ -98,7 +98,10 @@ def _sharing_metrics(address: str, port: int) -> Iterator[None]:
 
 @contextmanager
 def _doing_chores() -> Iterator[None]:
-    chores: list[tuple[Callable[[], object], float]] = [(remove_expired, 600), (return_free_memory, TRIM_SECONDS)]
+    chores: list[tuple[Callable[[], object], float]] = [
+        (remove_expired, 600),
+        (return_free_memory, TRIM_SECONDS),
+    ]
     if cluster := get_private_cluster():
         chores.append((cluster.start, 0.5))
     if settings.SEMANTIC:

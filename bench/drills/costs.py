@@ -53,7 +53,9 @@ def _measure_jots(server, client, database):
         return database.execute(sql, values or None).fetchone()[0]
 
     def save(number):
-        return dict(zip(("title", "body"), make_note(number), strict=True), tags=["python", f"t{number % 20}"])
+        return dict(
+            zip(("title", "body"), make_note(number), strict=True), tags=["python", f"t{number % 20}"]
+        )
 
     client.jot("So that everything is loaded.")
     empty, log_start = ask(TABLE_BYTES), ask("SELECT pg_current_wal_lsn()")
@@ -78,7 +80,10 @@ def _measure_calls(server, client, tool, make_arguments, count=CALLS):
         client.call(tool, **make_arguments(number))
     after = map(_read_cpu_seconds, (groups[0], list_family(find_postmaster(server))))
     worker, postgres = ((end - start) * 1000 / count for start, end in zip(before, after, strict=True))
-    show(f"{tool}({', '.join(make_arguments(0))}), CPU ms in jotnow / Postgres", f"{worker:.2f} / {postgres:.2f}")
+    show(
+        f"{tool}({', '.join(make_arguments(0))}), CPU ms in jotnow / Postgres",
+        f"{worker:.2f} / {postgres:.2f}",
+    )
 
 
 def _read_cpu_seconds(pids):

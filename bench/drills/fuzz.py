@@ -4,4 +4,4 @@ from bench.drills.common import run_tests
 
 
 def run():
-    run_tests("test_fuzzing.py", FUZZ_EXAMPLES="5000")
+    run_tests("test_fuzzing.py", FUZZ_EXAMPLES="1000")

@@ -43,7 +43,8 @@ def run():
         },
     )
     ratios += _try_noises(
-        {}, {"searching over 64 connections, no limit": partial(_flooding, SEARCH, 64), "importing": _importing}
+        {},
+        {"searching over 64 connections, no limit": partial(_flooding, SEARCH, 64), "importing": _importing},
     )
     assert max(ratios) <= MAX_RATIO
 
