@@ -98,7 +98,7 @@ def _upload(client: Client, archive: IO[bytes], show: Show) -> Json:
             yield chunk
 
     headers = {
-        "Content-Type": "application/zip",
+        "Content-Type": "application/octet-stream",
         "Content-Length": str(size),
         "Accept": "application/x-ndjson",
     }

@@ -1,9 +1,11 @@
 """What a request may say."""
 
+from contextlib import suppress
 from typing import Any
 
 from rest_framework import serializers
 
+from jotnow.edge import parse_json
 from notes.api.outputs import Hit, Jot
 from notes.excerpts import MAX_BUDGET, MIN_BUDGET
 from notes.search.recall import DEFAULT_BUDGET
@@ -33,6 +35,18 @@ class Names(Text):
         if unknown := [name for name in names if name not in self.known]:
             raise serializers.ValidationError(f"{quote_briefly(unknown[0])} is unknown. {self.help_text}")
         return names
+
+
+class Tags(serializers.ListField):
+    """Scripts and agents also send `db, ci`, or a JSON list inside a string."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        match [data] if isinstance(data, str) else data:
+            case [str(text)]:
+                data = [text]
+                with suppress(ValueError):
+                    data = parse_json(text.encode()) if text.startswith("[") else data
+        return super().to_internal_value(data)
 
 
 def _limit(default: int) -> serializers.IntegerField:
@@ -106,7 +120,7 @@ class Question(Input):
 class NewJot(Input):
     body = Text(default="", help_text="Markdown, up to 256 KB.")
     title = Text(help_text="Up to 200 characters; else from the body's first line.")
-    tags = serializers.ListField(child=Text(), required=False, max_length=1000, help_text="Five are kept.")
+    tags = Tags(child=Text(), required=False, max_length=1000, help_text="Five are kept.")
 
 
 class Edit(NewJot):

@@ -21,11 +21,7 @@ NDJSON = "application/x-ndjson"
 class Import(Endpoint):
     counts_writes = False
 
-    @operation(
-        "importArchive",
-        outputs.Report,
-        request=dict.fromkeys(["application/zip", "application/gzip"], OpenApiTypes.BINARY),
-    )
+    @operation("importArchive", outputs.Report, request={"application/octet-stream": OpenApiTypes.BINARY})
     def post(self) -> Any:
         """Import a zip or .tar.gz of Markdown, sent as the body.
 

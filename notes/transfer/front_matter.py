@@ -11,7 +11,9 @@ import yaml
 
 from notes.errors import TooLarge
 
-MAX_HEADER_BYTES = 64 * 1024
+# What a jot may keep of a header. An export adds entries and repeats spare tags, so more may be read.
+MAX_KEPT_BYTES = 32 * 1024
+MAX_HEADER_BYTES = 3 * MAX_KEPT_BYTES
 
 _OPENING = re.compile(r"\s*+(?<![ \t])---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
@@ -71,13 +73,18 @@ def split_header(text: str, warnings: list[str]) -> tuple[Header, str]:
     closing = _CLOSING.search(text, opening.end())
     source = text[opening.end() : closing.start() if closing else None]
     if closing and (entries := _split_entries(source)) is not None:
-        if len(source.encode()) > MAX_HEADER_BYTES:
-            raise TooLarge(f"The front matter is over the limit of {MAX_HEADER_BYTES // 1024} KB.")
+        check_size(source, MAX_HEADER_BYTES)
         return Header(entries), text[closing.end() :]
     if _KEY.match(source[:200].partition("\n")[0]):
         fault = "has a line that is not `key: value`" if closing else "has no closing ---"
         warnings.append(f"The front matter {fault}, so it was kept as part of the text.")
     return Header(), text
+
+
+def check_size(source: str, most: int = MAX_KEPT_BYTES) -> str:
+    if len(source.encode()) > most:
+        raise TooLarge(f"The front matter is over the limit of {MAX_KEPT_BYTES // 1024} KB. Shorten it.")
+    return source
 
 
 def _split_entries(source: str) -> list[Entry] | None:

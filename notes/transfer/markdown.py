@@ -13,14 +13,14 @@ from notes.refs import format_id, parse_ref
 from notes.sections import split_blocks
 from notes.tags import MAX_TAG_LENGTH, choose_tags, normalize_tag
 from notes.text import MAX_TITLE_LENGTH, check_body, make_storable, quote_briefly, shorten
-from notes.transfer.front_matter import Entry, Header, format_entries, split_header
+from notes.transfer.front_matter import Entry, Header, check_size, format_entries, split_header
 
 # Raise it when older releases would misread a new export, and go on reading every earlier one.
 FORMAT = 1
 # Only an exported file holds this key.
 MARK = "jotnow_format"
 
-_OURS = re.compile("title|tags|created|updated|jotnow_(format|id|uuid|repo|trashed|spare_tags)")
+_OURS = re.compile("title|tags?|created|updated|jotnow_(format|id|uuid|repo|trashed|spare_tags)")
 _SPARE = "jotnow_spare_tags"
 _TIME_KEYS = {"created": ("date", "created_at"), "updated": ("modified", "lastmod", "updated_at")}
 _WORDED_TIMES = ("%Y/%m/%d", "%Y/%m/%d %H:%M", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y")
@@ -90,7 +90,7 @@ def parse_note(path: str, data: bytes, zone: tzinfo, warnings: list[str]) -> Not
     note.updated_at = _take_time(header, "updated", zone, warnings)
     spare = _choose_tags(note, header, () if is_export else place.parent.parts, warnings)
     kept = [format_entries({_SPARE: spare})] if spare else []
-    note.front_matter = "\n".join([*kept, *map(_keep_entry, header.entries)]).rstrip()
+    note.front_matter = check_size("\n".join([*kept, *map(_keep_entry, header.entries)]).rstrip())
     return note
 
 
@@ -197,7 +197,7 @@ def _parse_time(text: str, zone: tzinfo) -> datetime | None:
 
 def _choose_tags(note: Note, header: Header, folders: tuple[str, ...], warnings: list[str]) -> list[str]:
     """Returns the spare ones."""
-    named = [*_read_tags(header.take("tags"), warnings), *_read_tags(header.find("tag"), warnings), *folders]
+    named = [*_read_tags(header.take("tags"), warnings), *_read_tags(header.take("tag"), warnings), *folders]
     wanted = dict.fromkeys(filter(None, (normalize_tag(make_storable(tag, warnings)) for tag in named)))
     known_spare = set(_read_tags(header.take(_SPARE), warnings))
     note.tags = choose_tags([tag for tag in wanted if tag not in known_spare], note.repo, [])

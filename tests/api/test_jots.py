@@ -47,6 +47,11 @@ def test_an_unclear_edit_changes_nothing(rest, change):
     assert rest("GET", "jots/j1")["revision"] == 1
 
 
+@pytest.mark.parametrize("tags", ["db, ci", '["db", "ci"]', ['["db", "ci"]'], ["db,ci"]])
+def test_tags_in_a_string_are_understood(rest, tags):
+    assert rest("POST", "jots", {"body": "One", "tags": tags})["tags"] == ["db", "ci"]
+
+
 def test_if_match_stops_a_stale_edit(rest):
     rest("POST", "jots", {"body": "One"})
     read = {"If-Match": "W/" + rest.send("GET", "jots/j1")["ETag"]}

@@ -17,7 +17,7 @@ from tests.harness import Account
         ("POST", "jots", [], 400, "object"),
         ("POST", "jots", {"boddy": "x"}, 400, "boddy"),
         ("POST", "jots", {"body": {}}, 400, "body"),
-        ("POST", "jots", {"body": "x", "tags": "a"}, 400, "tags"),
+        ("POST", "jots", {"body": "x", "tags": {"a": 1}}, 400, "tags"),
         ("POST", "jots", {}, 400, "give a body"),
         ("POST", "jots", {"body": "x" * 262_145}, 413, "256 KB"),
         ("GET", "jots?limit=0", None, 400, "limit"),

@@ -9,6 +9,17 @@ from notes.api.reference import build_schema
 from tests.harness import require
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+CONFIG = """
+generation.max-examples = 15
+# Half of the ids are real, so that the handlers run to their end.
+dictionaries.ids.values = ["j1", "j2"]
+parameters."path.id" = { dictionary = "ids", probability = 0.5 }
+
+# Each import starts a process, and damaged archives have a property test of their own.
+[[operations]]
+include-operation-id = "importArchive"
+generation.max-examples = 3
+"""
 
 
 def test_the_schema_is_valid_and_nothing_in_it_was_guessed():
@@ -51,20 +62,8 @@ def test_schemathesis_finds_no_server_error(server, tmp_path):
     require(program.exists(), "schemathesis")
     agent = server.create_agent()
     agent.jot("# One\n\nText [[j1]]")
-    # Half of the ids are real, so that the handlers run to their end.
-    (tmp_path / "schemathesis.toml").write_text(
-        '[dictionaries.ids]\nvalues = ["j1", "j2"]\n'
-        '[parameters]\n"path.id" = { dictionary = "ids", probability = 0.5 }\n'
-    )
-    command = [
-        program,
-        "run",
-        f"{server.url}/api/v1/schema",
-        "--header",
-        f"Authorization: Bearer {agent.key}",
-    ]
-    command += ["--checks", CHECKS, "--phases", "fuzzing", "--max-examples", "15", "--seed", "1"]
-    # Each import starts a process; damaged archives have a property test of their own.
-    command += ["--exclude-operation-id", "importArchive"]
+    (tmp_path / "schemathesis.toml").write_text(CONFIG)
+    command = [program, "run", f"{server.url}/api/v1/schema", "-H", f"Authorization: Bearer {agent.key}"]
+    command += ["--checks", CHECKS, "--phases", "fuzzing", "--seed", "1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

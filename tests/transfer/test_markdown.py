@@ -175,8 +175,19 @@ def test_a_later_format_is_refused():
 def test_nesting_and_aliases_are_never_expanded():
     note, _ = read(f"---\ntitle: {'[' * 30_000}\na: &a [x, x]\ntags: [*a, *a]\n---\nText")
     assert note.body == "Text" and "x" not in note.tags
-    with pytest.raises(TooLarge, match="64 KB"):
-        read(f"---\na: {'x' * 70_000}\n---")
+    with pytest.raises(TooLarge, match="32 KB"):
+        read(f"---\na: {'x' * 33_000}\n---")
+
+
+def test_the_largest_front_matter_survives_an_export():
+    note, _ = read(f"---\ntags: {' '.join(f't{n}' for n in range(3700))}\n---")
+    assert len(note.front_matter) > 32_000 and read(export(note))[0] == note
+
+
+def test_a_removed_tag_stays_removed_after_an_export():
+    note, _ = read("---\ntag: old\n---")
+    note.tags = []
+    assert read(export(note))[0].tags == []
 
 
 PIECES = [

@@ -5,8 +5,11 @@ import json
 import urllib.request
 from urllib.error import HTTPError
 
+import psycopg
 import pytest
 
+from jotnow.postgres import Cluster
+from tests.harness import wait_for
 from tests.transfer.packing import pack_tar, pack_zip, unpack_zip
 
 
@@ -51,6 +54,19 @@ def test_the_next_import_can_follow_the_report_at_once(agent):
         if b"added" in line:
             assert json.load(upload(agent, pack_zip({"a.md": "Second"})))["added"] == 1
     assert b"added" in line
+
+
+def test_an_import_that_loses_its_database_says_so_and_can_be_run_again(server):
+    agent, files = server.create_agent(), pack_zip({f"{n}.md": f"Note {n}" for n in range(1500)})
+    with psycopg.connect(Cluster(server.folder / "data").url, autocommit=True) as database:
+        running = upload(agent, files, Accept="application/x-ndjson")
+        running.readline(), running.readline()
+        end = """SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE query ~ '^.{0,9}WITH passages' AND xact_start IS NOT NULL"""
+        wait_for(lambda: database.execute(end).fetchall())
+    assert json.loads(running.readlines()[-1])["error"]["code"] == "unavailable"
+    report = json.load(upload(agent, files))
+    assert report["unchanged"] >= 50 and report["added"] == 1500 - report["unchanged"] > 0
 
 
 def test_a_refused_archive_has_its_status_even_when_streaming(agent):

@@ -33,6 +33,7 @@ async function packZip(files) {
   return new File([...entries, ...directory, ...end], "folder.zip");
 }
 
+// Spares the upload what the server would skip: see notes/transfer/selection.py.
 function isNote(file) {
   return /\.(md|markdown|mdown|mkd)$/i.test(file.name) && !/\/(\.|node_modules\/)/.test(file.webkitRelativePath);
 }
