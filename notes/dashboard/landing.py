@@ -14,12 +14,12 @@ class Cost(NamedTuple):
     connect: int
     # None where a search has no limit on what it returns.
     search: int | None
-    # Beyond the note's own text.
+    # The reply to a save, and what a read adds to the note's own text.
     save: int
     read: int
 
 
-JOTNOW = Cost("jotnow", "", 0, 0, 0, 0)
+JOTNOW = Cost("jotnow", "", 305, 56, 8, 18)
 PEERS = [
     Cost("server-memory", "2026.8.31", 901, None, 292, 72),
     Cost("mcp-memory-service", "12.4.0", 8156, 1564, 46, 98),

@@ -1,9 +1,11 @@
+import io
 import re
 import time
 
 import pytest
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.apps import apps
+from django.core.management import call_command
 
 from jotnow.accounts.keys import find_key_caller
 from jotnow.accounts.models import User
@@ -121,6 +123,18 @@ def test_a_new_address_counts_once_it_is_confirmed(nobody, inbox):
 def test_a_mail_server_that_is_down_is_explained(nobody, inbox, settings):
     settings.EMAIL_PORT = find_free_port()
     assert "could not send" in nobody.sign_up(status=503).text
+
+
+def test_a_notice_that_cannot_be_sent_does_not_fail_the_change(logged_in, member, inbox, settings):
+    settings.EMAIL_PORT = find_free_port()
+    fields = {"oldpassword": PASSWORD, "password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
+    assert "successfully changed" in logged_in.send("/accounts/password/change/", **fields).text
+
+
+def test_the_operator_can_reset_a_password(nobody, account, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{NEW_PASSWORD}\n"))
+    call_command("set_password", account.user.email)
+    assert nobody.log_in(account.user.email, NEW_PASSWORD).path == "/"
 
 
 def test_totp_guards_the_login(logged_in, member):

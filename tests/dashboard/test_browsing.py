@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -6,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from notes import queries, services
 from notes.dashboard import listing
+from notes.tokens import count_tokens
 from tests.dashboard import hostile
 from tests.dashboard.pages import Page
 
@@ -13,6 +15,14 @@ from tests.dashboard.pages import Page
 def test_the_landing_page_is_for_visitors_only(nobody, web):
     assert "Try the demo" in nobody.open("/").text
     assert "Your notebook is empty" in web.open("/").text
+
+
+def test_the_landing_page_gives_todays_cost_to_connect(nobody, account):
+    names = ("name", "description", "inputSchema")
+    tools = [{name: tool[name] for name in names} for tool in account.rpc("tools/list")["result"]["tools"]]
+    instructions = account.rpc("initialize")["result"]["instructions"]
+    cost = count_tokens(json.dumps(tools, separators=(",", ":"))) + count_tokens(instructions)
+    assert f"they cost {cost} tokens" in nobody.open("/").text, "measure again, and update landing.JOTNOW"
 
 
 def test_search_agrees_with_the_tools_and_the_api(web, account):
@@ -27,6 +37,8 @@ def test_search_agrees_with_the_tools_and_the_api(web, account):
 
 def test_search_marks_words_and_near_matches(web, account):
     account.jot("The nginx upload limit is 20m.", title="Uploads")
+    for number in range(20):
+        account.jot(f"Another problem, number {number}")
     page = web.open("/", q="nginx upload limit problem")
     assert "<mark>Uploads</mark>" in page.html and "The <mark>nginx</mark>" in page.html
     assert "0 exact, 1 near" in page.text

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard import hostile
 from tests.dashboard.pages import PASSWORD
-from tests.harness import ROOT, RemoteAgent, require
+from tests.harness import ROOT, RemoteAgent, require, running_server
 
 expect.set_options(timeout=20_000)
 
@@ -53,12 +53,12 @@ def start_demo(tab, server):
     return RemoteAgent(server.url, tab.inner_text("#secret"))
 
 
-def sign_up(tab):
+def sign_up(tab, destination="/"):
     email = f"{uuid.uuid4().hex}@example.org"
     tab.get_by_label("Email").fill(email)
     tab.get_by_label("Password").fill(PASSWORD)
     press(tab, "Sign up")
-    tab.wait_for_url("/")
+    tab.wait_for_url(destination)
     return email
 
 
@@ -130,6 +130,21 @@ def test_signup_key_save_search_edit_conflict_restore_revoke(open_tab, server):
     expect(tab.get_by_text("Revoked")).to_be_visible()
     with pytest.raises(HTTPError, match="401"):
         agent.find("upload")
+
+
+def test_a_server_with_mail_and_no_demo(browser, smtp):
+    mail = {
+        "JOTNOW_SMTP_HOST": "127.0.0.1",
+        "JOTNOW_SMTP_PORT": str(smtp.port),
+        "JOTNOW_SMTP_STARTTLS": "off",
+    }
+    with running_server(JOTNOW_DEMO="off", **mail) as server, browser.new_page(base_url=server.url) as tab:
+        assert tab.goto("/demo").status == 404
+        tab.goto("/accounts/signup/")
+        sign_up(tab, "/accounts/confirm-email/")
+        tab.goto(re.search(r"http://\S+", smtp.inbox[0].get_content())[0])
+        press(tab, "Confirm")
+        expect(tab.get_by_text("Your notebook is empty")).to_be_visible()
 
 
 def test_the_keyboard_alone(open_tab, server):
