@@ -49,7 +49,7 @@ class Example(NamedTuple):
 
 # They are about the demo's sample jots.
 EXAMPLES = [
-    Example("Ask a question", "get_jot", {"ask": "how do I roll back?"}),
+    Example("Ask a question", "get_jot", {"ask": "how do I roll back a release?"}),
     Example("Paste an error", "find_jots", {"query": "413 Request Entity Too Large"}),
     Example("Filter by tag", "find_jots", {"query": "tag:postgres"}),
     Example("Skim an outline", "get_jot", {"id": "j20#outline"}),
