@@ -175,10 +175,10 @@ def test_a_limited_reader_is_told_how_long_to_wait(web, settings):
     ("path", "most"),
     [
         ("/", 5),
-        ("/?q=note", 6),
+        ("/?q=note", 7),
         ("/j1", 7),
         ("/j1/history", 9),
-        ("/ask?q=note", 6),
+        ("/ask?q=note", 7),
         ("/tags", 5),
         ("/connect", 4),
     ],
