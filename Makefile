@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+QUERIES ?= bench/queries/held-out/short.jsonl
 
-.PHONY: run install dev test lint
+.PHONY: run install dev test lint bench
 
 run: install
 	$(BIN)/jotnow serve $(ARGS)
@@ -20,6 +21,10 @@ lint: dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: dev
+	@test -n "$(NOTES)" || { echo "Usage: make bench NOTES=folder [QUERIES=file]; see docs/benchmarks.md" >&2; exit 2; }
+	@$(BIN)/python -m bench "$(NOTES)" $(QUERIES) $(ARGS)
 
 .venv/installed: requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

@@ -10,6 +10,8 @@ from notes.queries import Changes
 from notes.search.find import Results
 from notes.services import Saved
 
+MAX_RECENT = 50
+
 _AGES = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
 
 
@@ -53,7 +55,8 @@ def format_results(results: Results) -> str:
 
 
 def format_recent(jots: list[Jot], cursor: str, *, more: bool) -> str:
-    footer = f"cursor {cursor}" + ("; older ones: find_jots before:DATE" if more else "")
+    way_on = "raise limit" if len(jots) < MAX_RECENT else "find_jots before:DATE"
+    footer = f"cursor {cursor}" + (f"; more: {way_on}" if more else "")
     return "\n".join([*(map(format_hit, jots) if jots else ["No jots yet."]), footer])
 
 

@@ -12,8 +12,6 @@ from notes.errors import Invalid, JotError
 from notes.refs import parse_ref, split_refs
 from notes.search import find, recall
 
-MAX_RECENT = 50
-
 
 def jot(caller: Caller, arguments: Arguments) -> str:
     body, title, id, old = map(arguments.get_text, ("body", "title", "id", "old"))
@@ -46,7 +44,7 @@ def get_jot(caller: Caller, arguments: Arguments) -> str:
 
 
 def list_recent_jots(caller: Caller, arguments: Arguments) -> str:
-    limit = min(max(arguments.get_number("limit", 0), 0) or 10, MAX_RECENT)
+    limit = min(max(arguments.get_number("limit", 0), 0) or 10, listings.MAX_RECENT)
     if since := arguments.get_text("since").strip():
         return listings.format_changes(queries.list_changes(caller, since, limit))
     cursor, jots = queries.read_cursor(caller), queries.list_recent(caller, limit + 1)

@@ -15,7 +15,7 @@ def test_recent_lists_newest_first_and_says_when_there_is_more(account):
         services.create_jot(account.caller, body=f"note {n}")
     account.jot("again", id="j1")
     reply = account.call("list_recent_jots")
-    assert hit_ids(reply) == ["j1", *(f"j{n}" for n in range(52, 43, -1))] and "older" in reply
+    assert hit_ids(reply) == ["j1", *(f"j{n}" for n in range(52, 43, -1))] and "more: raise limit" in reply
     assert len(hit_ids(account.call("list_recent_jots", limit=999))) == 50
 
 
