@@ -1,9 +1,11 @@
 import pytest
 
-FIELDS = """q page before after section revision title body tags uuid repo jot next old new tag name id ask query
-    max_tokens time_zone theme email login password password1 password2 oldpassword code""".split()  # noqa: SIM905
-PATHS = """/ /ask /tags /tags/rename /trash /bulk /new /preview /j1 /j1.md /j1/edit /j1/history /j1/revert /connect
-    /playground /settings /accounts/login/ /accounts/signup/ /accounts/email/ /accounts/password/reset/
+FIELDS = """q page before after section revision title body tags uuid repo jot next old new tag name id ask
+    query max_tokens time_zone theme email login password password1 password2 oldpassword
+    code""".split()  # noqa: SIM905
+PATHS = """/ /ask /tags /tags/rename /trash /bulk /new /preview /j1 /j1.md /j1/edit /j1/history /j1/revert
+    /connect /playground /settings /accounts/login/ /accounts/signup/
+    /accounts/email/ /accounts/password/reset/
     /accounts/password/change/ /accounts/reauthenticate/ /accounts/confirm-email/a:b:c/
     /accounts/password/reset/key/1-%00/""".split()  # noqa: SIM905
 
