@@ -69,8 +69,11 @@ def parse_json(body: bytes) -> Any:
 def refuse(
     start_response: StartResponse, status: int, code: str, message: str, *, retry_after: int = 0
 ) -> list[bytes]:
-    headers = [("Retry-After", str(retry_after))] if retry_after else []
-    start_response(f"{status} {HTTPStatus(status).phrase}", [("Content-Type", "application/json"), *headers])
+    # The body may be unread, and then the connection cannot carry another request.
+    headers = [("Content-Type", "application/json"), ("Connection", "close")]
+    if retry_after:
+        headers.append(("Retry-After", str(retry_after)))
+    start_response(f"{status} {HTTPStatus(status).phrase}", headers)
     return [json.dumps({"error": {"code": code, "message": message}}).encode()]
 
 
@@ -96,7 +99,10 @@ def _measure_body(environ: WSGIEnvironment, limit: int) -> int:
 
 def _discard_body(environ: WSGIEnvironment) -> None:
     """Most clients read no answer until they have sent everything, and would see only a broken connection."""
-    if int(environ["CONTENT_LENGTH"]) <= MAX_DISCARDED_BYTES and "HTTP_EXPECT" not in environ:
+    may_end_soon = (
+        "HTTP_TRANSFER_ENCODING" in environ or int(environ["CONTENT_LENGTH"]) <= MAX_DISCARDED_BYTES
+    )
+    if may_end_soon and "HTTP_EXPECT" not in environ:
         for _ in range(MAX_DISCARDED_BYTES // CHUNK_BYTES):
             if not environ["wsgi.input"].read(CHUNK_BYTES):
                 break

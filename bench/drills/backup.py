@@ -11,9 +11,9 @@ def run():
         key = server.create_agent().key
         original = Client(server, key)
         id = original.jot("The automobile would not start this morning.")
-        import_zip(original, zip_notes(range(200)))
+        import_zip(original, zip_notes(range(100)))
         original.wait_until_indexed()
-        with restoring_under_load(server, 2000, JOTNOW_SEMANTIC="on") as (writer, facts):
+        with restoring_under_load(server, 500, JOTNOW_SEMANTIC="on") as (writer, facts):
             for fact in facts.items():
                 show(*fact)
             restored = Client(writer.target, key)

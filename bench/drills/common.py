@@ -55,11 +55,11 @@ def check_writers(target, writers):
     show("acknowledged saves, each found exactly once and indexed", len(writers.saves))
 
 
-def check_refusals(refusals, words="Retry in"):
+def check_refusals(refusals):
     """Each was quick, and said to try again."""
     for text, count in Counter(refusal.text for refusal in refusals).items():
         print(f"  {count} × {text}")
-    assert refusals and all(words in refusal.text for refusal in refusals)
+    assert refusals and all("Retry in" in refusal.text for refusal in refusals)
     times = sorted(refusal.seconds * 1000 for refusal in refusals)
     show("time to an error, median / worst ms", f"{times[len(times) // 2]:.0f} / {times[-1]:.0f}")
     assert times[-1] < QUICK_SECONDS * 1000

@@ -21,7 +21,8 @@ MAX_MEGABYTES = 400
 MAX_RESTART_SECONDS = 3
 
 TABLE_BYTES = """
-    SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class WHERE relkind = 'r' AND relname LIKE 'notes%'
+    SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class
+    WHERE relkind = 'r' AND relname LIKE 'notes%'
 """
 
 

@@ -7,8 +7,11 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 
+import psycopg
+
 from bench.drills.common import check_refusals, show, zip_notes
 from jotnow.outages import RESERVE_BYTES
+from jotnow.postgres import Cluster
 from tests.harness import Server, running_server, scratch_folder, wait_for
 from tests.hosting.clients import Client, Writers, check_saves
 from tests.hosting.services import Postgres
@@ -43,14 +46,26 @@ def _fill_private(disk):
             show("saves and imports stop; search, reading and deleting go on", "yes")
 
             _take_space(disk, leaving=0)
+            _exhaust_log(server)
             time.sleep(3)
             assert Client(server).get("/healthz").status == 200
+            assert all("disk is full" in refusal.text for refusal in writers.refusals)
             (disk / "filler").unlink()
             writers.wait_for_saves(50)
-        check_refusals(writers.refusals, "disk is full")
+        check_refusals(writers.refusals)
         _check_nothing_lost(server, writers)
     finally:
         server.stop()
+
+
+def _exhaust_log(server):
+    """Postgres reuses old log files, so it could take many writes before it needs one that it cannot make."""
+    cluster = Cluster(server.folder / "data")
+    with suppress(psycopg.OperationalError), psycopg.connect(cluster.url, user="postgres") as connection:
+        for _ in range(40):
+            connection.execute("SELECT pg_logical_emit_message(false, 'drill', ''), pg_switch_wal()")
+        raise AssertionError("Postgres never ran out of log.")
+    show("Postgres crashed for lack of room for its log", "yes")
 
 
 def _fill_separate(disk):
@@ -60,8 +75,7 @@ def _fill_separate(disk):
             wait_for(lambda: len(writers.refusals) > 200)
             (disk / "filler").unlink()
             time.sleep(1)
-            show("Postgres stopped itself", postgres.process.poll() is not None)
-            if postgres.process.poll() is not None:
+            if postgres.process.poll() is not None:  # it ran out of log; systemd would restart it
                 postgres.start()
             writers.wait_for_saves(50)
         assert any("disk is full" in refusal.text for refusal in writers.refusals)

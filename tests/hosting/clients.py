@@ -74,7 +74,7 @@ class Client(Agent):
         return self.send("POST", "/accounts/login/", form.encode(), headers)
 
     def is_logged_in(self):
-        return self.get("/accounts/email/").status == 200
+        return self.get("/trash").status == 200
 
     def wait_until_indexed(self):
         wait_for(lambda: self.get("/api/v1/account").json()["unindexed"] == 0, 300)
