@@ -7,7 +7,6 @@ retry and limit; and the path and its last name are also kept whole.
 
 import threading
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -44,11 +43,13 @@ class Chunk(NamedTuple):
     words: tuple[Word, ...]
     # Identifiers, paths and operators as a whole, and pairs of unspaced characters.
     wholes: tuple[str, ...]
+    # For the index, made once: the words' terms in order, and every term that the chunk counts as.
+    sequence: tuple[str, ...]
+    terms: tuple[str, ...]
 
 
-def analyze(text: str) -> Iterator[Chunk]:
-    for chunk in text.split():
-        yield _analyze_common_chunk(chunk) if len(chunk) < 40 else _analyze_chunk(chunk)
+def analyze(text: str) -> list[Chunk]:
+    return [(_analyze_common_chunk if len(chunk) < 40 else _analyze_chunk)(chunk) for chunk in text.split()]
 
 
 def is_unspaced(term: str) -> bool:
@@ -68,6 +69,15 @@ def _fold(text: str) -> str:
 
 
 def _analyze_chunk(chunk: str) -> Chunk:
+    bare = chunk.strip(".,:;()`")
+    words, wholes = ([_read_word(bare)], []) if bare.isascii() and bare.isalnum() else _split_chunk(chunk)
+    terms = list(wholes)
+    for spelling, term, parts in words:
+        terms += (term, *parts) if spelling == term else (term, SPELLED + spelling, *parts)
+    return Chunk(tuple(words), tuple(wholes), tuple([word.term for word in words]), tuple(terms))
+
+
+def _split_chunk(chunk: str) -> tuple[list[Word], list[str]]:
     if not chunk.isascii():
         bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", chunk))
         chunk = unicodedata.normalize("NFC", bare).replace("’", "'")
@@ -88,9 +98,10 @@ def _analyze_chunk(chunk: str) -> Chunk:
             wholes += dict.fromkeys(_fold(name) for name in [compound, *names] if name and not name.isalnum())
     if not words and 1 < len(chunk) < 5 and chunk.isascii() and chunk.isprintable() and chunk[0] != TAGGED:
         wholes.append(chunk)
-    return Chunk(tuple(words), tuple(wholes))
+    return words, wholes
 
 
+@lru_cache(8192)
 def _read_word(text: str) -> Word:
     spelling = _fold(text)
     humps = [] if text.isalpha() and text[1:].islower() else _HUMPS.findall(text)

@@ -1,12 +1,13 @@
 """Cuts a jot into the passages that search ranks and recall returns."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 from jotnow.fairness import give_way
-from notes.search.analyzer import SPELLED, TAGGED, analyze
+from notes.search.analyzer import TAGGED, analyze
 from notes.sections import Block, split_blocks
 from notes.text import digest_texts
 
@@ -105,23 +106,16 @@ def _build_tsvector(
 
     Phrases run through the text and its overlap; the text and what stands aside are counted.
     """
-    places: defaultdict[str, list[str]] = defaultdict(list)
-    chunks = list(analyze(text))
-    in_order = (word.term for chunk in (*chunks, *analyze(overlap)) for word in chunk.words)
-    for place, term in enumerate(in_order, 1):
-        places[term].append(str(place))
-    terms = list(marks)
-    for chunk in (*chunks, *analyze(aside)):
-        terms += chunk.wholes
-        for spelling, term, parts in chunk.words:
-            terms += (term, *parts) if spelling == term else (term, SPELLED + spelling, *parts)
-    counts = Counter(terms)
-    lexemes = sorted(counts.keys() | places.keys())
-    literal = " ".join(
-        f"{quote_lexeme(lexeme)}:{','.join(places[lexeme])}" if lexeme in places else quote_lexeme(lexeme)
-        for lexeme in lexemes
-    )
-    return literal, bytes(min(counts[lexeme], MAX_COUNT) for lexeme in lexemes)
+    chunks = analyze(text)
+    sequence = [term for chunk in (*chunks, *analyze(overlap)) for term in chunk.sequence]
+    counts = Counter([term for chunk in (*chunks, *analyze(aside)) for term in chunk.terms])
+    counts.update(marks)
+    lexemes = sorted(counts.keys() | sequence)
+    # Postgres merges the entries of a lexeme. A word's term needs no escaping.
+    placed = " ".join([f"'{term}':{place}" for place, term in enumerate(sequence, 1)])
+    others = " ".join(map(quote_lexeme, counts.keys() - sequence))
+    capped = map(min, map(counts.get, lexemes, repeat(0)), repeat(MAX_COUNT))
+    return f"{placed} {others}", bytes(capped)
 
 
 def quote_lexeme(lexeme: str) -> str:
