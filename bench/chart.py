@@ -3,7 +3,7 @@
 from html import escape
 
 WIDTH, LABELS, BARS, ROW = 720, 170, 470, 52
-COLOURS = "#5b5bd6", "#9a9aa5"
+COLOURS = "#dc4e1a", "#9a9aa5"
 
 
 def draw_chart(figures, names):

@@ -57,7 +57,7 @@ def cut_passages(body: str) -> list[Span]:
             ):
                 spans[-1] = last._replace(stop=stop)
             else:
-                spans.append(Span(section, heading, start, stop))
+                spans.append(Span(section, heading[:200], start, stop))
     return spans
 
 
@@ -81,7 +81,7 @@ def describe_passages(title: str, body: str, tags: list[str], spans: list[Span])
         if not (block.is_code or block.level or opening.startswith("    ", block.start))
     )
     lead = " ".join(_MARKUP.sub(" ", " ".join(prose)).split())[:GIST_LENGTH]
-    passages = (f"{title}\n{span.heading[:200]}\n{body[span.start : span.stop]}" for span in spans)
+    passages = (f"{title}\n{span.heading}\n{body[span.start : span.stop]}" for span in spans)
     return [f"{' '.join(tags)}: {title}\n{lead}", *passages]
 
 
@@ -94,7 +94,7 @@ def index_jot(title: str, body: str, tags: list[str], *, head_only: bool = False
         give_way()
         was_cut = following is not None and following.start == span.stop
         overlap = body[span.stop : span.stop + PHRASE_OVERLAP] if was_cut else ""
-        words = _build_tsvector(body[span.start : span.stop], overlap=overlap)
+        words = _build_tsvector(body[span.start : span.stop], aside=span.heading, overlap=overlap)
         passages.append(IndexedPassage(span.section, span.start, span.stop, *words, digest))
     return passages
 

@@ -32,8 +32,8 @@ PASSAGE_WORDS = 0.55
 # A near match must reach the floor, and lie within the margin of the best.
 FLOOR, MARGIN = 0.2, 0.2
 # With no exact match, the best jot must also look like an answer: see _measure_confidence.
-CONFIDENCE = 0.375
-RIVALS, LOG_WORDS, NAMES_A_TAG, RAREST_MISSING = -0.42, 0.147, -0.08, -0.0185
+CONFIDENCE = 0.32
+LOG_JOTS, RIVALS, LOG_WORDS, NAMES_A_TOPIC, RAREST_MISSING = -0.0075, -0.42, 0.147, -0.08, -0.0185
 
 
 @dataclass
@@ -51,8 +51,9 @@ class Ranking:
     def score_passages(self, slot: int) -> Floats:
         """For each passage of one jot's body."""
         scores = PASSAGE_WORDS * score_passages(self.index, self.terms.weights, slot)
-        if self.closeness is not None and self.index.embedded[slot]:
-            scores += self.closeness[self.index.heads[slot] + 1 : self.index.stops[slot]]
+        if self.closeness is not None:
+            own = self.closeness[self.index.heads[slot] + 1 : self.index.stops[slot]]
+            scores += own if self.index.embedded[slot] else self.closeness.max()
         return scores
 
     def get_place(self, slot: int, passage: int) -> tuple[int, int, int]:
@@ -123,17 +124,18 @@ def _measure_meaning(index: Index, closeness: Floats) -> Floats:
 def _measure_confidence(index: Index, terms: Terms, best: Ints, scores: Floats) -> float:
     """The best score, judged by how easily the query could have reached it with nothing to find.
 
-    That is easy when other jots score nearly as well, when the query is short, and when one of its words is
-    a tag, which a whole topic shares. A rare word that the jot lacks also speaks against it.
+    That is easy among many jots, when others score nearly as well, when the query is short, and when one of
+    its words is a tag that many share. A rare word that the jot lacks also speaks against it.
     """
     missing = index.find_missing(terms.topics, int(best[0]))
     uses = index.find_in_use(missing)
     rarest_missing = min((uses.get(term, 0) for term in missing), default=math.inf)
     return float(
         scores[best[0]]
+        + LOG_JOTS * math.log(index.size)
         + RIVALS * scores[best[1:10]].sum() / 9
         + LOG_WORDS * math.log(min(max(len(terms.topics), 1), 10))
-        + NAMES_A_TAG * bool(index.find_in_use(terms.tags))
+        + NAMES_A_TOPIC * min(sum(index.find_in_use(terms.tags).values()) / 10, 1)
         + RAREST_MISSING * math.log(1 + index.size / (rarest_missing + 0.5))
     )
 

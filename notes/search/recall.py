@@ -15,7 +15,8 @@ MAX_JOTS = 8
 MAX_PASSAGES = 24
 # A passage is added to the best one only if it scores within the margin of it.
 MARGIN = 0.11
-PASSAGE_SPREAD = 0.4
+# Of a passage's own score, beside its jot's.
+PASSAGE_WEIGHT = 0.4
 
 
 @dataclass
@@ -58,8 +59,7 @@ def _list_candidates(caller: Caller, ranking: Ranking) -> list[list[Excerpt]]:
             and jot.changed_tick == index.jots["changed_tick"][slot]
             and len(own := ranking.score_passages(slot))
         ):
-            # A jot's best passage scores what the jot does.
-            scores = ranking.scores[slot] + PASSAGE_SPREAD * (own - own.max())
+            scores = ranking.scores[slot] + PASSAGE_WEIGHT * own
             scored += [(score, jot, ranking.get_place(slot, passage)) for passage, score in enumerate(scores)]
     scored.sort(key=lambda entry: -entry[0])
     scored = [entry for entry in scored[:MAX_PASSAGES] if entry[0] >= scored[0][0] - MARGIN]

@@ -63,6 +63,11 @@ def test_near_hits_are_marked(search, body, query):
     assert search(query, body, "something unrelated").splitlines() == ["0 exact, 1 near", "j1 Note now near"]
 
 
+def test_a_notebook_of_one_jot_gives_near_matches_too(account):
+    account.jot("nginx upload limit is 20m", tags=["nginx"])
+    assert account.find("nginx upload limit problem") == ["j1"]
+
+
 def test_an_identifier_beats_its_scattered_words(search):
     reply = search(
         "pool_max_retries", "raise pool_max_retries to 9", "the pool hit its max after two retries"

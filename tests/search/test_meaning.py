@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 from datetime import timedelta
 
@@ -96,3 +97,12 @@ def test_without_its_model_the_server_searches_by_keyword_and_says_why():
         agent.call("jot", **UPLOADS)
         assert agent.find("upload") == ["j1"]
         assert wait_for(lambda: "needs tokenizer.json" in server.log.read_text())
+
+
+def test_a_waiting_jot_with_the_exact_id_beats_embedded_lookalikes(embed, account):
+    ids = [hashlib.sha1(bytes([n])).hexdigest() for n in range(9)]
+    for id in ids[:-1]:
+        account.jot(id, title="Build")
+    embed()
+    account.jot(ids[-1], title="Build")
+    assert account.find(ids[-1])[0] == "j9"
