@@ -18,6 +18,8 @@ name = parser.parse_args().name
 if not __debug__:
     sys.exit("The drills check with assert, so run them without -O.")
 signal.signal(signal.SIGALRM, lambda *_: sys.exit(f"The drill did not end within {MAX_SECONDS} s."))
+# Unwinding stops the servers that the drill started.
+signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))
 signal.alarm(MAX_SECONDS)
 # With CI set, a missing program is a failure and not a skip.
 os.environ |= {"DJANGO_SETTINGS_MODULE": "tests.settings", "CI": "1"}
