@@ -36,6 +36,11 @@ class Arguments:
             return [_read_text(name, item) for item in value]
         return [text] if (text := _read_text(name, value).strip()) else None
 
+    def find_stray_text(self, *known: str) -> str:
+        """An unknown argument that holds text. Clients add flags, but text comes from the model."""
+        strays = (name for name, value in self.given.items() if value and isinstance(value, str))
+        return next((name for name in strays if name not in known), "")
+
 
 def _read_text(name: str, value: Any) -> str:
     if isinstance(value, dict | list):

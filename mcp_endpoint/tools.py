@@ -11,11 +11,14 @@ from notes import queries, services
 from notes.errors import Invalid, JotError
 from notes.refs import parse_ref, split_refs
 from notes.search import find, recall
+from notes.text import quote_briefly
 
 
 def jot(caller: Caller, arguments: Arguments) -> str:
     body, title, id, old = map(arguments.get_text, ("body", "title", "id", "old"))
     tags = arguments.get_list("tags")
+    if not body and (stray := arguments.find_stray_text("body", "title", "tags", "id", "old")):
+        raise Invalid(f"There is no argument {quote_briefly(stray)}. Put the text in body.")
     if id.strip():
         # Some clients fill every option that the model left out, an array with [].
         tags = tags if tags or not (body or old or title) else None

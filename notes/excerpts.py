@@ -52,7 +52,7 @@ class Excerpt:
     @property
     def rest(self) -> str:
         """The id that reads on from where this ends."""
-        return format_id(self.jot.number, self.section_number, self.stop)
+        return format_id(self.jot.number, self.section_number, self.stop, self.jot.revision)
 
     def cite(self) -> str:
         """The header comes first and counts the lines, since a body could forge any closing marker."""

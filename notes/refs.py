@@ -1,4 +1,4 @@
-"""Ids as people and agents write them: j742, j742#3, j742#outline, j742#Rollback, j742#3@1200."""
+"""Ids as people and agents write them: j742, j742#3, j742#outline, j742#Rollback, j742#3@1200r4."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from notes.errors import Invalid
 from notes.text import quote_briefly
 
 _REF = re.compile(r"j?([0-9]{1,9})\s*(?:#(.*))?", re.IGNORECASE | re.DOTALL)
-_PLACE = re.compile(r"([0-9]{1,9})?(?:@([0-9]{1,9}))?")
+_PLACE = re.compile(r"([0-9]{1,9})?(?:@([0-9]{1,9})(?:r([0-9]{1,9}))?)?")
 
 
 @dataclass(frozen=True)
@@ -16,12 +16,17 @@ class Ref:
     # A section's number or heading; None for the whole jot.
     section: int | str | None = None
     outline: bool = False
-    # The character of the body from which to read on.
+    # The character of the body from which to read on, and the revision in which it was counted.
     offset: int = 0
+    revision: int | None = None
+
+    def check_offset(self, revision: int, start: int, stop: int) -> None:
+        if self.offset and not (start <= self.offset <= stop and self.revision in (None, revision)):
+            raise Invalid(f"{format_id(self.number)} has changed since then. Read it from the start.")
 
 
-def format_id(number: int, section: int | None = None, offset: int = 0) -> str:
-    place = f"{section or ''}{f'@{offset}' if offset else ''}"
+def format_id(number: int, section: int | None = None, offset: int = 0, revision: int = 0) -> str:
+    place = f"{section or ''}{f'@{offset}r{revision}' if offset else ''}"
     return f"j{number}#{place}" if place else f"j{number}"
 
 
@@ -35,7 +40,8 @@ def parse_ref(text: str) -> Ref:
     if selector.lower() == "outline":
         return Ref(number, outline=True)
     if place := _PLACE.fullmatch(selector):
-        return Ref(number, int(place[1]) if place[1] else None, offset=int(place[2] or 0))
+        section, offset, revision = (int(digits) if digits else None for digits in place.groups())
+        return Ref(number, section, offset=offset or 0, revision=revision)
     return Ref(number, selector)
 
 

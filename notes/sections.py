@@ -1,7 +1,7 @@
 """A body's blocks and sections, found in one pass over its lines and without rendering it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -75,9 +75,13 @@ def _read_heading(text: str) -> str:
 
 
 def split_sections(body: str) -> list[Section]:
+    return group_blocks(split_blocks(body))
+
+
+def group_blocks(blocks: Iterable[Block]) -> list[Section]:
     sections: list[Section] = []
     unclosed: list[Section] = []
-    for block in split_blocks(body):
+    for block in blocks:
         if block.level:
             while unclosed and not 0 < unclosed[-1].level < block.level:
                 unclosed.pop()

@@ -65,10 +65,11 @@ def edit_jot(
         jot = copy(previous)
         _fill(jot, title.strip() or jot.title, jot.body, jot.tags if tags is None else tags, notices)
         digest = digest_texts(text, old, title and jot.title, *(() if tags is None else jot.tags))
-        # An edit that a later one undid is a new edit, however recent its twin.
-        in_place = text in jot.body and not (old and old in jot.body.replace(text, "\0" if text else ""))
-        if in_place and _is_same(jot, previous) and _was_just_applied(previous, digest):
+        in_place = _is_in_place(jot.body, text, old) if text or old else _is_same(jot, previous)
+        if in_place and _was_just_applied(previous, digest):
             return Saved(previous, "already applied", notices)
+        if tags == [] and jot.tags != previous.tags:
+            notices.append(f"Removed tags: {', '.join(tag for tag in previous.tags if tag not in jot.tags)}.")
         if old or text:
             jot.body = check_body(replace_once(jot.body, old, text) if old else append_text(jot.body, text))
         return _revise(writer, jot, previous, notices, digest)
@@ -169,6 +170,12 @@ def _get_current(caller: Caller, number: int, revision: int | None) -> Jot:
 def _is_same(jot: Jot, other: Jot) -> bool:
     names = ("title", "body", "tags", "repo", "trashed_at", "purged")
     return all(getattr(jot, name) == getattr(other, name) for name in names)
+
+
+def _is_in_place(body: str, text: str, old: str) -> bool:
+    """An edit that a later one undid is a new edit, however recent its twin."""
+    rest = body.replace(text, "\0") if old and old in text else body
+    return text in body and not (old and old in rest)
 
 
 def _was_just_applied(jot: Jot, digest: int) -> bool:

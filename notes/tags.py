@@ -17,7 +17,13 @@ _UNEXPANDED = re.compile(r"\$[{(]|\{env:|^\$\w|^%\w+%$")
 
 
 def normalize_tag(tag: str) -> str:
-    words = unicodedata.normalize("NFC", tag.lower()).replace(",", " ").replace('"', " ").split()
+    # Normalizing takes quadratic time on a run of accents, and so long a tag is dropped anyway.
+    words = (
+        unicodedata.normalize("NFC", tag.strip()[: 4 * MAX_TAG_LENGTH].lower())
+        .replace(",", " ")
+        .replace('"', " ")
+        .split()
+    )
     return "-".join(words).lstrip("#")
 
 
@@ -36,12 +42,13 @@ def parse_repo(value: str) -> str:
     """The tag for a name, a path or a git remote; empty when the value names no repo."""
     if _UNEXPANDED.search(value := value.strip()) or _UNEXPANDED.search(value := unquote(value)):
         return ""
-    if remote := re.match(r"[a-z+]+://[^/]*", value, re.IGNORECASE):
+    is_remote = False
+    if url := re.match(r"([a-z+]+)://[^/]*", value, re.IGNORECASE):
         # The authority and the query may hold credentials.
-        value = re.split(r"[?#]", value[remote.end() :])[0]
+        value, is_remote = re.split(r"[?#]", value[url.end() :])[0], url[1] != "file"
     path = value.replace("\\", "/").rstrip("/").removesuffix(".git").rstrip("/")
     name = normalize_tag(make_storable(re.split(r"[/:]", path)[-1], []))
-    return "" if _HOME.fullmatch(path) or not name.strip(".") else name[:MAX_TAG_LENGTH]
+    return "" if (_HOME.fullmatch(path) and not is_remote) or not name.strip(".") else name[:MAX_TAG_LENGTH]
 
 
 def parse_repo_header(header: str) -> str:

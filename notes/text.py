@@ -11,7 +11,7 @@ REPLACED_NOTICE = "NUL or invalid characters were replaced with �."
 
 # Postgres text holds neither.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_ITEM = re.compile(r" *(?:[-*+] |[0-9]+[.)] |\|)")
+_ITEM_OR_ROW = re.compile(r" *[-*+] | *[0-9]+[.)] "), re.compile(r" *\|")
 
 
 def make_storable(text: str, notices: list[str]) -> str:
@@ -45,7 +45,8 @@ def append_text(body: str, addition: str) -> str:
     """Joins with a blank line, so that neither side changes the other's meaning; a list or table goes on."""
     if not body:
         return addition
-    goes_on = _ITEM.match(addition) and _ITEM.match(body.rstrip("\r\n").rpartition("\n")[2])
+    last_line = body.rstrip("\r\n").rpartition("\n")[2]
+    goes_on = any(kind.match(addition) and kind.match(last_line) for kind in _ITEM_OR_ROW)
     line_ends = body[len(body.rstrip("\r\n")) :].count("\n")
     return body + "\n" * ((1 if goes_on else 2) - line_ends) + addition
 

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from functools import cache
 
+# Only a run of one character has longer tokens, and it is slow to count.
+LONGEST_MEAN_TOKEN = 16
+
 
 @cache
 def _load_counter() -> Callable[[str], int]:
@@ -17,6 +20,8 @@ def count_tokens(text: str) -> int:
 
 
 def fits(text: str, budget: int) -> bool:
+    if len(text) > LONGEST_MEAN_TOKEN * budget:
+        return False
     return len(text.encode()) <= budget or count_tokens(text) <= budget
 
 
@@ -33,6 +38,8 @@ def clip_to_budget(text: str, budget: int) -> str:
     """The start of the text that fits, ending at a line's end when that costs less than half of it."""
     if fits(text, budget):
         return text
-    start = text[: find_most(min(len(text), budget * 16), lambda length: text[:length], budget)]
+    start = text[
+        : find_most(min(len(text), LONGEST_MEAN_TOKEN * budget), lambda length: text[:length], budget)
+    ]
     whole_lines = start.rpartition("\n")[0]
     return whole_lines if len(whole_lines) > len(start) / 2 and fits(whole_lines, budget) else start

@@ -25,6 +25,7 @@ _WORD = rf"{_LETTER}++(?:(?:\+\+|#)(?!{_LETTER}))?"
 _COMPOUND = regex.compile(rf"(?V1)({_UNSPACED}+)|(?:^--?|[_$@%])?{_WORD}(?:[-_./:@']{{1,3}}{_WORD})*")
 _WORDS = regex.compile(rf"(?V1){_WORD}")
 _HUMPS = regex.compile(r"\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|\p{N}+")
+_OPERATOR = regex.compile(rf"(?!{TAGGED})[!-~]{{2,4}}")
 _ACCENTS = regex.compile("[\u0300-\u036f\u200b\u00ad\ufe0f]")
 _stemmers = threading.local()
 
@@ -96,7 +97,7 @@ def _split_chunk(chunk: str) -> tuple[list[Word], list[str]]:
             names = compound.split("/")
             names += [name for segment in names for name in segment.split(".") if "_" in name or "-" in name]
             wholes += dict.fromkeys(_fold(name) for name in [compound, *names] if name and not name.isalnum())
-    if not words and 1 < len(chunk) < 5 and chunk.isascii() and chunk.isprintable() and chunk[0] != TAGGED:
+    if not words and _OPERATOR.fullmatch(chunk):
         wholes.append(chunk)
     return words, wholes
 

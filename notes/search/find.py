@@ -64,12 +64,14 @@ def find_jots(caller: Caller, text: str, *, limit: int = 5, offset: int = 0, bod
 def _locate(ranking: Ranking, slot: int, jot: Jot, with_place: bool) -> Hit:
     index, exact = ranking.index, bool(ranking.exact[slot])
     passages = int(index.jots["passages"][slot]) - 1
-    points = jot.tokens >= LONG_JOT_TOKENS and passages > 1 and ranking.get_place(slot, passages - 1)[0] > 1
+    points = (
+        jot.tokens >= LONG_JOT_TOKENS and passages > 1 and ranking.get_place(slot, passages - 1).section > 1
+    )
     if passages < 2 or not (points or with_place):
-        return Hit(jot, exact, None, 0, ranking.get_place(slot, 0)[2] if passages else 0)
+        return Hit(jot, exact, None, 0, ranking.get_place(slot, 0).stop if passages else 0)
     scores = ranking.score_passages(slot)
     section, start, stop = ranking.get_place(slot, int(scores.argmax()))
-    return Hit(jot, exact, section if points and scores.any() else None, start, stop)
+    return Hit(jot, exact, section if points and section and scores.any() else None, start, stop)
 
 
 def find_related(caller: Caller, jot: Jot, *, limit: int = 3) -> list[Jot]:

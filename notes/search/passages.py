@@ -7,7 +7,7 @@ from itertools import repeat
 from typing import NamedTuple
 
 from jotnow.fairness import give_way
-from notes.search.analyzer import TAGGED, analyze
+from notes.search.analyzer import MAX_TERM_LENGTH, TAGGED, analyze
 from notes.sections import Block, split_blocks
 from notes.text import digest_texts
 
@@ -23,6 +23,7 @@ _MARKUP = re.compile(r"\]\([^)\s]*\)?|https?://\S+|[`*\[\]#_]+")
 
 
 class Span(NamedTuple):
+    # 0 when it spans several.
     section: int
     heading: str
     start: int
@@ -39,26 +40,32 @@ class IndexedPassage(NamedTuple):
 
 
 def cut_passages(body: str) -> list[Span]:
-    """Whole blocks are packed into passages, which never cross a heading unless the jot is little else."""
+    """Whole blocks are packed into passages. Those cross headings only in a jot that is little else."""
     blocks = list(split_blocks(body))
-    crowded = sum(block.level > 0 for block in blocks) > 20 + len(body) // 150
+    crowded = sum(block.level > 0 for block in blocks) > 80 + len(body) // 150
     spans: list[Span] = []
-    section, heading = 0, ""
+    section, heading, level = 0, "", 0
     for block in blocks:
+        # A heading with no text of its own belongs to its first subsection.
+        is_first_child, level = 0 < level < block.level, block.level
         if block.level or not section:
-            section, heading = section + 1, block.heading
+            section, heading = section + 1, f"{heading} {block.heading}" if is_first_child else block.heading
         for start, stop in _cut_block(body, block):
-            last = spans[-1] if spans else None
-            # A line or two that lead up to a block stay with it.
-            if (
-                last
-                and (crowded or last.section == section)
-                and (stop - last.start <= PASSAGE_LENGTH or start - last.start < PASSAGE_LENGTH // 6)
-            ):
-                spans[-1] = last._replace(stop=stop)
+            span = Span(section, heading[-200:], start, stop)
+            if not (spans and _has_room(spans[-1], span)):
+                spans.append(span)
+            elif spans[-1].section == section or (is_first_child and spans[-1].section):
+                spans[-1] = span._replace(start=spans[-1].start)
+            elif crowded:
+                spans[-1] = Span(0, "", spans[-1].start, stop)
             else:
-                spans.append(Span(section, heading[:200], start, stop))
+                spans.append(span)
     return spans
+
+
+def _has_room(last: Span, following: Span) -> bool:
+    """A line or two that lead up to a block stay with it."""
+    return following.stop - last.start <= PASSAGE_LENGTH or following.start - last.start < PASSAGE_LENGTH // 6
 
 
 def _cut_block(body: str, block: Block) -> Iterator[tuple[int, int]]:
@@ -94,7 +101,10 @@ def index_jot(title: str, body: str, tags: list[str], *, head_only: bool = False
         give_way()
         was_cut = following is not None and following.start == span.stop
         overlap = body[span.stop : span.stop + PHRASE_OVERLAP] if was_cut else ""
-        words = _build_tsvector(body[span.start : span.stop], aside=span.heading, overlap=overlap)
+        # Where there was no space to cut at, the word that was cut is indexed whole too.
+        cuts_a_word = was_cut and not body[span.stop - 1].isspace()
+        seam = body[span.stop - MAX_TERM_LENGTH : span.stop + MAX_TERM_LENGTH] if cuts_a_word else ""
+        words = _build_tsvector(body[span.start : span.stop], aside=f"{span.heading} {seam}", overlap=overlap)
         passages.append(IndexedPassage(span.section, span.start, span.stop, *words, digest))
     return passages
 

@@ -16,6 +16,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _DATE = re.compile(r"([0-9]{4})(?:[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2}))?)?")
+_LIKE_A_DATE = re.compile(r"(19|20)[0-9]{2}($|[-/])|[0-9]+[-/.][0-9]+[-/.]")
 
 
 @dataclass
@@ -43,10 +44,10 @@ def parse_query(text: str, zone: tzinfo) -> Query:
         operator, value = match["operator"].lower(), match["quoted"] or match["value"]
         if operator.endswith("tag"):
             (query.tags if operator == "tag" else query.without_tags).append(normalize_tag(value))
-        elif re.match("[0-9]{4}|[0-9]+[-/.][0-9]+[-/.]", value):
+        elif _LIKE_A_DATE.match(value):
             setattr(query, operator, _parse_day(value, zone))
         else:
-            return match[0]  # before:content is CSS, and after:build a hook
+            return match[0]  # before:content is CSS, and after:5000ms part of an error
         return ""
 
     query.text = " ".join(_PIECE.sub(take, make_storable(text[:MAX_QUERY_LENGTH], query.notices)).split())

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +37,14 @@ CONFIDENCE = 0.32
 LOG_JOTS, RIVALS, LOG_WORDS, NAMES_A_TOPIC, RAREST_MISSING = -0.0075, -0.42, 0.147, -0.08, -0.0185
 
 
+class Place(NamedTuple):
+    """Where a passage lies in its jot's body."""
+
+    section: int
+    start: int
+    stop: int
+
+
 @dataclass
 class Ranking:
     query: Query
@@ -56,10 +65,8 @@ class Ranking:
             scores += own if self.index.embedded[slot] else self.closeness.max()
         return scores
 
-    def get_place(self, slot: int, passage: int) -> tuple[int, int, int]:
-        """The section, start and stop of a passage of the body."""
-        section, start, stop, *_ = self.index.passages[self.index.heads[slot] + 1 + passage].tolist()
-        return section, start, stop
+    def get_place(self, slot: int, passage: int) -> Place:
+        return Place(*self.index.passages[self.index.heads[slot] + 1 + passage].tolist()[:3])
 
 
 def rank_jots(caller: Caller, text: str, *, only: list[int] | None = None) -> Ranking:

@@ -1,13 +1,15 @@
 """Recall: the fewest passages that answer a question, inside a budget of tokens."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 from jotnow.accounts.callers import Caller
 from notes.excerpts import GUARD, Excerpt, check_budget
 from notes.models import Jot
 from notes.queries import fetch_jots
-from notes.search.ranking import Ranking, rank_jots
-from notes.sections import Block, Section, split_blocks, split_sections
+from notes.search.ranking import Place, Ranking, rank_jots
+from notes.sections import Block, Section, group_blocks, split_blocks
 from notes.tokens import count_tokens
 
 DEFAULT_BUDGET = 600
@@ -26,14 +28,22 @@ class Recall:
 
 
 def recall(
-    caller: Caller, ask: str, *, numbers: list[int] | None = None, budget: int = DEFAULT_BUDGET
+    caller: Caller,
+    ask: str,
+    *,
+    numbers: list[int] | None = None,
+    within: Mapping[int, list[Section]] | None = None,
+    budget: int = DEFAULT_BUDGET,
 ) -> Recall:
-    """From the given jots, or the whole notebook. The budget covers the guard line, citations and notices."""
+    """From the given jots, or the whole notebook; for a jot in `within`, from those sections of it.
+
+    The budget covers the guard line, citations and notices.
+    """
     ranking = rank_jots(caller, ask, only=numbers)
     notices = ranking.query.notices
     room = check_budget(budget) - count_tokens("\n".join([*notices, GUARD]) + "\n")
     chosen: list[Excerpt] = []
-    for forms in _list_candidates(caller, ranking):
+    for forms in _list_candidates(caller, ranking, within or {}):
         options = (_add_excerpt(chosen, form) for form in forms)
         if fitting := next((option for option in options if _measure(option) <= room), None):
             chosen = fitting
@@ -46,37 +56,48 @@ def _measure(excerpts: list[Excerpt]) -> int:
     return count_tokens("\n".join(excerpt.cite() for excerpt in excerpts))
 
 
-def _list_candidates(caller: Caller, ranking: Ranking) -> list[list[Excerpt]]:
+def _list_candidates(
+    caller: Caller, ranking: Ranking, within: Mapping[int, list[Section]]
+) -> list[list[Excerpt]]:
     """The passages worth returning, best first: each with its code blocks whole, and as it was cut."""
     index, slots = ranking.index, ranking.order[:MAX_JOTS]
     jots = fetch_jots(caller, index.jots["number"][slots].tolist(), bodies=True)
-    scored: list[tuple[float, Jot, tuple[int, int, int]]] = []
+    scored: list[tuple[float, Jot, Place]] = []
     for slot in slots.tolist():
         jot = jots.get(int(index.jots["number"][slot]))
         # A jot that was edited a moment ago no longer fits the positions that were ranked.
-        if (
-            jot
-            and jot.changed_tick == index.jots["changed_tick"][slot]
-            and len(own := ranking.score_passages(slot))
-        ):
-            scores = ranking.scores[slot] + PASSAGE_WEIGHT * own
-            scored += [(score, jot, ranking.get_place(slot, passage)) for passage, score in enumerate(scores)]
+        if not jot or jot.changed_tick != index.jots["changed_tick"][slot]:
+            continue
+        own = [
+            (score, ranking.get_place(slot, n))
+            for n, score in enumerate(ranking.score_passages(slot).tolist())
+        ]
+        if sections := within.get(jot.number):
+            own = [(score, place) for score, place in own if any(_overlaps(place, s) for s in sections)]
+        # With no body, the title in the header is the answer.
+        for score, place in own if own or sections else [(1, Place(0, 0, 0))]:
+            scored.append((ranking.scores[slot] + PASSAGE_WEIGHT * score, jot, place))
     scored.sort(key=lambda entry: -entry[0])
     scored = [entry for entry in scored[:MAX_PASSAGES] if entry[0] >= scored[0][0] - MARGIN]
-    used = {jot.number: jot.body for _, jot, _ in scored}
-    parsed = {number: (split_sections(body), list(split_blocks(body))) for number, body in used.items()}
-    return [_quote(jot, place, *parsed[jot.number]) for _, jot, place in scored]
+    parse = cache(_parse)
+    return [_quote(jot, place, *parse(jot.body)) for _, jot, place in scored]
 
 
-def _quote(
-    jot: Jot, place: tuple[int, int, int], sections: list[Section], blocks: list[Block]
-) -> list[Excerpt]:
-    section, start, stop = place
-    as_cut = Excerpt(jot, sections[section - 1] if len(sections) > 1 else None, start, stop)
-    code = [block for block in blocks if block.is_code and block.start < stop and start < block.stop]
-    whole = (
-        replace(as_cut, start=min(start, code[0].start), stop=max(stop, code[-1].stop)) if code else as_cut
-    )
+def _overlaps(place: Place, other: Section | Block) -> bool:
+    return other.start < place.stop and place.start < other.stop
+
+
+def _parse(body: str) -> tuple[list[Section], list[Block]]:
+    blocks = list(split_blocks(body))
+    return group_blocks(blocks), blocks
+
+
+def _quote(jot: Jot, place: Place, sections: list[Section], blocks: list[Block]) -> list[Excerpt]:
+    section = sections[place.section - 1] if place.section and len(sections) > 1 else None
+    start, stop = max(place.start, section.start if section else 0), place.stop
+    as_cut = whole = Excerpt(jot, section, start, stop)
+    if code := [block for block in blocks if block.is_code and _overlaps(place, block)]:
+        whole = replace(as_cut, start=min(start, code[0].start), stop=max(stop, code[-1].stop))
     return [as_cut] if whole == as_cut else [whole, as_cut]
 
 

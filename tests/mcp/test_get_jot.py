@@ -165,3 +165,38 @@ def test_no_passage_comes_from_the_trash_or_another_account(embed, account):
 
 def test_a_hit_on_a_long_jot_points_at_its_section(runbook):
     assert runbook.find("pager rota") == ["j1#5"]
+
+
+def test_reading_on_after_an_edit_is_refused_rather_than_skipping_text(account):
+    account.jot("".join(f"line {n}\n" for n in range(200)))
+    rest = re.search(r"read on: (\S+)\)", account.call("get_jot", id="j1", max_tokens=100))[1]
+    account.jot("", id="j1", old="line 0\n")
+    assert "has changed" in account.refusal("get_jot", id=rest)
+
+
+def test_recall_keeps_to_a_named_section(account):
+    account.jot("# Staging\nThe port is 8001.\n# Prod\nThe port is 443.")
+    reply = account.call("get_jot", id="j1#Prod", ask="port is 8001")
+    assert "443" in reply and "8001" not in reply
+
+
+def test_recall_gives_the_text_under_a_bare_heading(account):
+    account.jot(f"{FILLER}\n\n## Rollback\n\n### Steps\n\nRun helm undo.", title="Runbook")
+    assert "j1#3 Runbook > Rollback > Steps (3 lines)\n### Steps" in account.call("get_jot", ask="rollback")
+
+
+def test_recall_answers_from_a_title(account):
+    account.call("jot", title="The wifi password is hunter2")
+    assert "hunter2" in account.call("get_jot", ask="wifi password")
+
+
+@pytest.mark.parametrize(("sections", "hit"), [(60, "j1#11"), (600, "j1")])
+def test_a_hit_among_many_short_sections_never_points_at_the_wrong_one(account, sections, hit):
+    account.jot("\n".join(f"## E{1000 + n}\nThe request could not be served today." for n in range(sections)))
+    assert account.find("E1010") == [hit]
+    assert account.call("get_jot", ask="E1010").splitlines()[1].startswith(f"{hit} ")
+
+
+def test_one_jot_named_in_several_ways_is_read_once(account):
+    account.jot("walrus", title="Note")
+    assert account.call("get_jot", id="j1,j01,J1,1").count("walrus") == 1

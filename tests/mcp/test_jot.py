@@ -121,11 +121,12 @@ def test_the_same_append_is_new_after_ten_minutes(account):
     assert stored(account).body == "log\n\nran\n\nran"
 
 
-def test_an_edit_that_was_undone_can_be_made_again(account):
-    account.jot("flag on")
-    for old, new in ("on", "off"), ("off", "on"), ("on", "off"):
+@pytest.mark.parametrize(("before", "after"), [("on", "off"), ("10", "1"), ("1", "10")])
+def test_an_edit_that_was_undone_can_be_made_again(account, before, after):
+    account.jot(f"flag {before}")
+    for old, new in (before, after), (after, before), (before, after):
         account.jot(new, id="j1", old=old)
-    assert stored(account).body == "flag off"
+    assert stored(account).body == f"flag {after}"
 
 
 def test_a_read_only_key_cannot_write(account):
@@ -151,3 +152,17 @@ def test_two_workers_append_ten_lines_each(server):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda line: agent.jot(line, id="j1"), lines))
     assert sorted(agent.call("get_jot", id="j1").split()[-20:]) == lines
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"id": "j1", "old": "80", "new": "443"}, {"title": "T", "content": "x"}]
+)
+def test_text_under_an_unknown_name_is_refused_rather_than_lost(account, arguments):
+    account.jot("port 80")
+    assert "Put the text in body" in account.refusal("jot", **arguments)
+    assert queries.read_cursor(account.caller) == "c1"
+
+
+def test_clearing_tags_names_them(account):
+    account.jot("x", tags=["a", "b"])
+    assert account.call("jot", id="j1", tags=[]).endswith("Removed tags: a, b.")

@@ -68,9 +68,9 @@ def test_ids(text, expected):
     assert parse_ref(text) == expected
 
 
-@given(st.integers(1, 10**8), st.none() | st.integers(1, 10**5), st.integers(0, 10**6))
+@given(st.integers(1, 10**8), st.none() | st.integers(1, 10**5), st.integers(1, 10**6))
 def test_ids_round_trip(number, section, offset):
-    assert parse_ref(format_id(number, section, offset)) == Ref(number, section, offset=offset)
+    assert parse_ref(format_id(number, section, offset, 3)) == Ref(number, section, False, offset, 3)
 
 
 def test_a_comma_in_a_heading_does_not_split_ids():
@@ -87,7 +87,12 @@ def test_links_in_code_are_text():
 
 @pytest.mark.parametrize(
     ("body", "addition", "expected"),
-    [("text", "---", "text\n\n---"), ("text\n", "more", "text\n\nmore"), ("- a", "- b", "- a\n- b")],
+    [
+        ("text", "---", "text\n\n---"),
+        ("text\n", "more", "text\n\nmore"),
+        ("- a", "- b", "- a\n- b"),
+        ("- a", "| b |", "- a\n\n| b |"),
+    ],
 )
 def test_appending(body, addition, expected):
     assert append_text(body, addition) == expected

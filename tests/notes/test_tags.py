@@ -41,6 +41,7 @@ def test_choosing_tags_twice_changes_nothing(tags, header):
         ("C:\\code\\My Shop", "my-shop"),
         ("/srv/shop/.git", "shop"),
         ("git@example.org:team/shop.git", "shop"),
+        ("https://example.org/home/infra.git", "infra"),
         ("git@example.org:shop.git", "shop"),
         ("https://ada:token@example.org/team/shop.git?token=x", "shop"),
         ("https://ada:token@example.org", ""),

@@ -1,4 +1,5 @@
 import random
+import unicodedata
 from datetime import UTC, datetime
 
 import pytest
@@ -181,3 +182,18 @@ def test_every_worker_sees_an_edit_in_its_next_search(server):
         for _ in range(4):  # each request is a new connection, which either worker may take
             assert agent.call("find_jots", query=f"word{n + 1}x").startswith("1 exact")
             assert agent.call("find_jots", query=f"word{n}x").startswith("0 exact")
+
+
+@pytest.mark.parametrize(
+    ("body", "query"),
+    [("x;" * 447 + "needleword;" + "y;" * 50, "needleword"), ("的" * 899 + "缓存" + "了" * 50, "缓存")],
+    ids=["minified", "unspaced"],
+)
+def test_a_word_at_a_hard_cut_is_found(search, body, query):
+    assert search(query, body).startswith("1 exact")
+
+
+def test_every_character_that_normalizes_to_another_can_be_indexed(account):
+    changing = [c for c in map(chr, range(0x20000)) if unicodedata.decomposition(c) or c.casefold() != c]
+    account.jot(" ".join(c * 3 for c in changing) + " walrus", title="Characters")
+    assert account.find("walrus") == ["j1"]

@@ -63,7 +63,7 @@ def test_a_body_of_headings_has_a_bounded_number_of_passages():
         ("after:2026-03-01", Query(after=datetime(2026, 3, 1, tzinfo=UTC))),
         ("before:2026-03", Query(before=datetime(2026, 3, 1, tzinfo=UTC))),
         ('tar -N --flag "open a:before:b tag:', Query('tar -N --flag "open a:before:b tag:')),
-        ("before:content-none", Query("before:content-none")),
+        ("before:content after:5000ms before:8080", Query("before:content after:5000ms before:8080")),
     ],
 )
 def test_queries(text, expected):
