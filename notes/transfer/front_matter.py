@@ -1,8 +1,9 @@
-"""YAML front matter, read one entry at a time: a broken entry spoils no other, and every value stays text."""
+"""Front matter, read one YAML entry at a time: a broken entry spoils no other, and values stay text."""
 
 import json
 import re
 import textwrap
+import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,10 +18,15 @@ MAX_HEADER_BYTES = 3 * MAX_KEPT_BYTES
 
 _OPENING = re.compile(r"\s*+(?<![ \t])---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_TOML_OPENING = re.compile(r"\s*+(?<![ \t])\+\+\+[ \t]*\n")
+_TOML_CLOSING = re.compile(r"^\+\+\+[ \t]*(?:\n|\Z)", re.MULTILINE)
+# tomllib's memory grows with the square of a dotted key's length.
+_MAX_DOTS_IN_LINE = 100
 _KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s#:\-\[\]{}"'>|*][^:]*?)[ \t]*+:(?!//)""")
 _CONTINUATION = re.compile(r"$|[ \t\]}]|-(?:[ \t]|$)")
 # JSON leaves these as they are, and YAML refuses them or takes them for line ends.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_encode = json.JSONEncoder(ensure_ascii=False, default=lambda moment: moment.isoformat()).encode
 
 
 @dataclass
@@ -57,8 +63,8 @@ class Header:
     # What nobody has taken.
     entries: list[Entry] = field(default_factory=list)
 
-    def find(self, *keys: str) -> Entry | None:
-        return next((entry for key in keys for entry in self.entries if entry.key == key), None)
+    def find(self, key: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.key == key), None)
 
     def take(self, key: str) -> Entry | None:
         if entry := self.find(key):
@@ -68,6 +74,11 @@ class Header:
 
 def split_header(text: str, warnings: list[str]) -> tuple[Header, str]:
     """The front matter and the text after it. Prose between two rules is no front matter."""
+    if opening := _TOML_OPENING.match(text):
+        closing = _TOML_CLOSING.search(text, opening.end())
+        if closing and (entries := _convert_toml(text[opening.end() : closing.start()])) is not None:
+            return Header(entries), text[closing.end() :]
+        warnings.append("The front matter is not TOML between two +++, so it was kept as part of the text.")
     if not (opening := _OPENING.match(text)):
         return Header(), text
     closing = _CLOSING.search(text, opening.end())
@@ -85,6 +96,19 @@ def check_size(source: str, most: int = MAX_KEPT_BYTES) -> str:
     if len(source.encode()) > most:
         raise TooLarge(f"The front matter is over the limit of {MAX_KEPT_BYTES // 1024} KB. Shorten it.")
     return source
+
+
+def _convert_toml(source: str) -> list[Entry] | None:
+    """Hugo's and Zola's front matter as YAML, which is what an export holds."""
+    if all(line.count(".") <= _MAX_DOTS_IN_LINE for line in check_size(source).split("\n")):
+        with suppress(ValueError, RecursionError):
+            values = tomllib.loads(source, parse_float=str)
+            return _split_entries(format_entries({_quote_key(key): values[key] for key in values}))
+    return None
+
+
+def _quote_key(key: str) -> str:
+    return key if re.fullmatch(r"\w[\w-]*", key) else json.dumps(key)
 
 
 def _split_entries(source: str) -> list[Entry] | None:
@@ -107,6 +131,6 @@ def _split_entries(source: str) -> list[Entry] | None:
 
 
 def format_entries(values: Mapping[str, object]) -> str:
-    """Lines of YAML for texts, lists of texts and numbers."""
-    lines = "\n".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
+    """Lines of YAML for times and for what JSON can hold."""
+    lines = "\n".join(f"{key}: {_encode(value)}" for key, value in values.items())
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", lines)

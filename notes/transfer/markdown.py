@@ -22,7 +22,10 @@ MARK = "jotnow_format"
 
 _OURS = re.compile("title|tags?|created|updated|jotnow_(format|id|uuid|repo|trashed|spare_tags)")
 _SPARE = "jotnow_spare_tags"
-_TIME_KEYS = {"created": ("date", "created_at"), "updated": ("modified", "lastmod", "updated_at")}
+_TIME_KEYS = {
+    "created": ("date", "created_at"),
+    "updated": ("modified", "lastmod", "last_modified_at", "updated_at"),
+}
 _WORDED_TIMES = ("%Y/%m/%d", "%Y/%m/%d %H:%M", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y")
 
 
@@ -50,13 +53,13 @@ def format_note(note: Note) -> str:
     values = {
         "title": note.title,
         "tags": list(dict.fromkeys([*note.tags, *spare])),
-        "created": note.created_at and note.created_at.isoformat(),
-        "updated": note.updated_at and note.updated_at.isoformat(),
+        "created": note.created_at,
+        "updated": note.updated_at,
         MARK: FORMAT,
         "jotnow_id": format_id(note.number),
         "jotnow_uuid": str(note.uuid),
         "jotnow_repo": note.repo,
-        "jotnow_trashed": note.trashed_at and note.trashed_at.isoformat(),
+        "jotnow_trashed": note.trashed_at,
         _SPARE: [tag for tag in spare if tag not in note.tags],
     }
     ours = format_entries({key: value for key, value in values.items() if value})
@@ -87,6 +90,9 @@ def parse_note(path: str, data: bytes, zone: tzinfo, warnings: list[str]) -> Not
     _choose_title(note, header, place.stem, warnings)
     check_body(note.body)
     note.created_at = _take_time(header, "created", zone, warnings)
+    # Jekyll's posts and Obsidian's daily notes have their date in their name alone.
+    if not (note.created_at or is_export) and (day := re.match(r"\d{4}-\d\d-\d\d(?!\d)", place.name)):
+        note.created_at = _parse_time(day[0], zone)
     note.updated_at = _take_time(header, "updated", zone, warnings)
     spare = _choose_tags(note, header, () if is_export else place.parent.parts, warnings)
     kept = [format_entries({_SPARE: spare})] if spare else []
@@ -127,9 +133,8 @@ def _read_identity(note: Note, header: Header, zone: tzinfo, warnings: list[str]
         note.number = parse_ref(_read_text(header.take("jotnow_id"))).number
     except (ValueError, Invalid):
         raise Invalid(f"jotnow_id or jotnow_uuid is damaged. Remove {MARK} to import a new jot.") from None
-    note.repo = normalize_tag(make_storable(_read_text(header.take("jotnow_repo")), warnings))[
-        :MAX_TAG_LENGTH
-    ]
+    repo = make_storable(_read_text(header.take("jotnow_repo")), warnings)
+    note.repo = normalize_tag(repo)[:MAX_TAG_LENGTH]
     note.trashed_at = _take_time(header, "jotnow_trashed", zone, warnings)
 
 
@@ -165,7 +170,8 @@ def _read_title(entry: Entry, warnings: list[str]) -> str:
 
 def _take_time(header: Header, key: str, zone: tzinfo, warnings: list[str]) -> datetime | None:
     """Other programs' names for it are read too, and stay in the front matter."""
-    entry = header.find(key, *_TIME_KEYS.get(key, ()))
+    entries = map(header.find, (key, *_TIME_KEYS.get(key, ())))
+    entry = next(filter(_read_text, entries), None)
     text = _read_text(entry).strip()
     moment = _parse_time(text, zone)
     if moment or not text:
@@ -176,6 +182,7 @@ def _take_time(header: Header, key: str, zone: tzinfo, warnings: list[str]) -> d
 
 
 def _parse_time(text: str, zone: tzinfo) -> datetime | None:
+    """In `zone` if it has no offset, else in UTC. So its clock reading is the same for any `zone`."""
     if re.fullmatch("1[0-9]{9}([0-9]{3})?", text):  # Unix time, in seconds or milliseconds
         return datetime.fromtimestamp(int(text.ljust(13, "0")) / 1000, UTC)
     # fromisoformat would take the ninth of a run of digits for a separator.
@@ -187,7 +194,7 @@ def _parse_time(text: str, zone: tzinfo) -> datetime | None:
     for form in forms if text else ():
         try:
             moment = datetime.strptime(text, form) if form else datetime.fromisoformat(text)
-            moment = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=zone)
         except (ValueError, OverflowError):
             continue
         # Leaves room to show it in any time zone.

@@ -249,3 +249,50 @@ def test_any_file_is_refused_or_survives_an_export(entries, body):
         return
     note.created_at = note.created_at or datetime(2026, 1, 1, tzinfo=UTC)
     assert read(export(note))[0] == note
+
+
+HUGO = """+++
+title = 'Fix: "retry"'
+date = 2023-11-26T16:06:00+01:00
+tags = ["db", 3.10]
+"odd: key" = true
+[params]
+author = "Zoë"
++++
+
+Text
+"""
+
+
+def test_hugos_toml_is_front_matter():
+    note, warnings = read(HUGO.replace("\n", "\r\n"))
+    assert (note.title, note.tags, note.body, warnings) == ('Fix: "retry"', ["db", "3.10"], "Text", [])
+    assert note.created_at == datetime(2023, 11, 26, 15, 6, tzinfo=UTC)
+    exported = yaml.safe_load(export(note).split("---\n")[1])
+    assert (exported["odd: key"], exported["params"]) == (True, {"author": "Zoë"})
+    assert read(export(note))[0] == note
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["title = A\n+++", "title = 'A'", "a = " + "[" * 5000 + "\n+++", "a." * 200 + "a = 1\n+++"],
+    ids=["invalid", "unclosed", "nested", "dotted"],
+)
+def test_unreadable_toml_stays_in_the_text(header):
+    note, [warning] = read(text := f"+++\n{header}\nText")
+    assert note.body == text and "TOML" in warning
+
+
+@pytest.mark.parametrize(
+    ("path", "header", "day"),
+    [
+        ("_posts/2024-01-02-hello.md", "title: Hello", 2),
+        ("daily/2024-01-02.md", "", 2),
+        ("2024-01-02.md", "date: 2024-01-05", 5),
+        ("a.md", "created:\ndate: 2024-01-05", 5),
+        ("2024-13-45.md", "", None),
+    ],
+)
+def test_the_date_may_be_in_the_name(path, header, day):
+    note, warnings = read(f"---\n{header}\n---\nText", path)
+    assert (note.created_at, warnings) == (day and datetime(2024, 1, day, tzinfo=UTC), [])
