@@ -16,10 +16,10 @@ from django.utils import timezone
 from jotnow.accounts.callers import Caller
 from notes import queries
 from notes.errors import Conflict, JotError, QuotaExceeded
-from notes.links import LINK, renumber_links
+from notes.links import LINK
 from notes.models import Jot
 from notes.refs import format_id
-from notes.text import check_body, make_storable
+from notes.text import check_body, digest_texts, make_storable
 from notes.transfer.archives import Member, open_archive
 from notes.transfer.markdown import MARK, Note, parse_note
 from notes.transfer.numbering import Numbering, plan_numbers
@@ -72,6 +72,24 @@ class _File(NamedTuple):
     warnings: list[str]
 
 
+class _Identities:
+    """An ordinary file is known by its text, so also after it has moved, or its jot was edited or trashed."""
+
+    def __init__(self) -> None:
+        self.variants: Counter[bytes] = Counter()
+        self.places: dict[int, int] = {}
+
+    def derive(self, note: Note) -> UUID:
+        # The date as written, since the account's time zone may change.
+        day = note.created_at and note.created_at.replace(tzinfo=None)
+        text = uuid5(_NAMESPACE, f"{note.title}\0{note.body}\0{day}")
+        # One text under other tags or keys is another jot; a plain copy is not.
+        if (variant := digest_texts(text.hex, note.front_matter, *note.tags)) not in self.places:
+            self.places[variant] = self.variants[text.bytes]
+            self.variants[text.bytes] += 1
+        return uuid5(text, str(self.places[variant]))
+
+
 def import_archive(caller: Caller, file: IO[bytes]) -> Iterator[Report]:
     """Yields the one report as it grows. A bad archive is refused before the first; a bad file is listed."""
     archive = open_archive(file, caller.zone)
@@ -105,14 +123,13 @@ def _collect_claims(caller: Caller, members: list[Member]) -> dict[UUID, int]:
 def _read_files(
     caller: Caller, members: list[Member], numbering: Numbering, report: Report
 ) -> Iterator[_File]:
-    seen: Counter[UUID] = Counter()
-    now = timezone.now()
+    identities, now = _Identities(), timezone.now()
     for member in members:
         warnings: list[str] = []
         try:
             note = parse_note(member.path, member.read(), caller.zone, warnings)
             if note.uuid:
-                note.body = check_body(renumber_links(note.body, numbering.moved))
+                note.body = check_body(numbering.rewrite_links(note.body, warnings))
         except JotError as error:
             report.fail(member.path, error)
             continue
@@ -120,11 +137,8 @@ def _read_files(
         if note.uuid in numbering.by_uuid:
             jot.uuid, jot.number = note.uuid, numbering.by_uuid.pop(note.uuid)
         else:
-            # Any other file, a copy of an exported one too, is known by its text. So it is recognised after
-            # the file has moved, and after its jot was edited or trashed.
-            text = uuid5(_NAMESPACE, f"{note.title}\0{note.body}\0{note.created_at}")
-            note.uuid, jot.uuid = None, uuid5(text, str(seen[text]))
-            seen[text] += 1
+            # A copy of an exported file is an ordinary one.
+            note.uuid, jot.uuid = None, identities.derive(note)
         yield _File(member.path, note, jot, warnings)
 
 
@@ -168,6 +182,7 @@ def _store_batch(writer: Writer, batch: list[_File], report: Report) -> None:
                 raise Conflict("Another import took this jot's id. Import the file again.")
             else:
                 writer.put(jot)
+                known[jot.uuid] = jot
                 digests.add(jot.digest)
                 _report_added(file, report)
         except (QuotaExceeded, Conflict) as error:

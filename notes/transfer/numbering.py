@@ -6,7 +6,10 @@ from itertools import count
 from uuid import UUID
 
 from jotnow.accounts.callers import Caller
+from notes.links import find_links, renumber_links
 from notes.models import Jot
+from notes.refs import format_id
+from notes.text import shorten
 from notes.writer import writing
 
 # A file that could claim any number could use up the account's ids.
@@ -16,8 +19,16 @@ MAX_CLAIM = 10_000_000
 @dataclass
 class Numbering:
     by_uuid: dict[UUID, int]
-    # From the export's numbers to the account's, where they differ.
-    moved: dict[int, int]
+    # From the export's numbers to the account's. Empty if none differs.
+    targets: dict[int, int]
+
+    def rewrite_links(self, body: str, warnings: list[str]) -> str:
+        if not self.targets:
+            return body
+        if absent := [format_id(number) for number in find_links(body) if number not in self.targets]:
+            names = shorten(", ".join(absent), 200)
+            warnings.append(f"Check its links to {names}: not in this import, so maybe other jots here.")
+        return renumber_links(body, self.targets)
 
 
 def plan_numbers(caller: Caller, claims: dict[UUID, int]) -> Numbering:
@@ -43,4 +54,4 @@ def plan_numbers(caller: Caller, claims: dict[UUID, int]) -> Numbering:
         writer.last_number = max([writer.last_number, *by_uuid.values()])
     # Where two files claim one number, links follow the first.
     targets = {number: by_uuid[uuid] for uuid, number in reversed(claims.items())}
-    return Numbering(by_uuid, {old: new for old, new in targets.items() if old != new})
+    return Numbering(by_uuid, targets if any(old != new for old, new in targets.items()) else {})

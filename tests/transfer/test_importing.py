@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -238,3 +239,29 @@ def test_an_account_exports_once_at_a_time(account, stranger):
     assert len(export(stranger)) == 1
     list(running)
     assert export(account) == {}
+
+
+def test_a_change_of_time_zone_adds_no_second_jot(account):
+    files = {"a.md": "---\ndate: 2026-03-01\n---\nOne", "b.md": "---\ndate: 2026-03-01T10:00Z\n---\nTwo"}
+    take_in(account, files)
+    account.caller = replace(account.caller, time_zone="Asia/Tokyo")
+    assert take_in(account, files).unchanged == 2
+
+
+def test_copies_of_a_file_stay_one_jot_after_it_is_edited(account):
+    files = {"a.md": "# One\nText", "a 1.md": "# One\nText"}
+    assert take_in(account, files).added == 1
+    account.jot("More", id="j1")
+    assert take_in(account, files).unchanged == 2
+
+
+def test_equal_daily_notes_are_all_kept(account):
+    assert (
+        take_in(account, dict.fromkeys(["2026-03-01.md", "2026-03-02.md"], "# Standup\nNothing")).added == 2
+    )
+
+
+def test_a_link_that_renumbering_cannot_follow_is_pointed_out(account, linked):
+    account.jot("Mine"), account.jot("Mine too")
+    del linked["j2-two.md"]
+    assert "links to j2:" in take_in(account, linked).warnings[0]["message"]
