@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
-from functools import partial
 from typing import IO, Any
 
 from notes.errors import Invalid, TooLarge
@@ -33,15 +32,16 @@ class Member:
     path: str
     size: int
     modified_at: datetime | None
-    # None for a folder or a link.
-    open: Callable[[], IO[bytes] | None] | None
+    # The archive's one reader, and where it finds this file: None for a folder or a link.
+    fetch: Callable[[Any, int], bytes]
+    place: Any
 
     def read(self) -> bytes:
         if self.size > MAX_FILE_BYTES:
             raise TooLarge(f"The file has {self.size} bytes; the limit of a body is 256 KB. Split it.")
         try:
-            if self.open and (file := self.open()):
-                return file.read(MAX_FILE_BYTES)
+            if self.place is not None:
+                return self.fetch(self.place, self.size)
         except _DAMAGE:
             raise Invalid("The file is damaged or encrypted. Make the archive again.") from None
         raise Invalid("This is a link, or is compressed in a rare way. Put the file itself in a plain zip.")
@@ -112,6 +112,10 @@ def _list_zip(file: IO[bytes], zone: tzinfo) -> Iterator[Member]:
         archive = zipfile.ZipFile(rationed, metadata_encoding="utf-8")
     except UnicodeDecodeError:
         archive = zipfile.ZipFile(rationed)
+
+    def fetch(info: zipfile.ZipInfo, size: int) -> bytes:
+        return archive.open(info).read(size + 1)  # reaching the end compares the checksum
+
     for info in archive.infolist():
         moment = None
         with suppress(ValueError):
@@ -119,19 +123,24 @@ def _list_zip(file: IO[bytes], zone: tzinfo) -> Iterator[Member]:
             moment = datetime(*info.date_time, tzinfo=zone) if info.date_time[0] > 1980 else None
         # Python inflates the other methods without a bound.
         is_plain = info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        opener = (
-            partial(archive.open, info) if is_plain and not stat.S_ISLNK(info.external_attr >> 16) else None
-        )
-        yield Member(info.filename.replace("\\", "/"), info.file_size, moment, opener)
+        place = info if is_plain and not stat.S_ISLNK(info.external_attr >> 16) else None
+        yield Member(info.filename.replace("\\", "/"), info.file_size, moment, fetch, place)
 
 
 def _list_tar(file: IO[bytes]) -> Iterator[Member]:
     rationed: Any = _Rationed(gzip.GzipFile(fileobj=file, mode="rb"), 16 * 1024)
     archive = tarfile.TarFile(fileobj=rationed, encoding="utf-8", errors="replace")
-    for info in archive:
+
+    def fetch(offset: int, size: int) -> Any:
+        rationed.seek(offset)
+        return rationed.read(size)
+
+    while info := archive.next():
+        # tarfile would keep every header, at three times the size of a Member.
+        archive.members.clear()  # type: ignore[attr-defined]
         moment = datetime.fromtimestamp(info.mtime, UTC) if 0 < info.mtime < 2**32 else None
-        opener = partial(archive.extractfile, info) if info.isfile() else None
-        yield Member(info.name + "/" * info.isdir(), info.size, moment, opener)
+        place = info.offset_data if info.isfile() and not info.issparse() else None
+        yield Member(info.name + "/" * info.isdir(), info.size, moment, fetch, place)
     # tarfile takes a damaged header for the end. Reading on makes gzip compare its checksum.
     while rationed.read(rationed.most):
         pass

@@ -1,5 +1,6 @@
 """The process that imports: the archive is its input, the caller its argument, and events its output."""
 
+import gc
 import json
 import logging
 import os
@@ -8,9 +9,6 @@ import sys
 from dataclasses import asdict
 from typing import Any
 
-import django
-from django.conf import settings
-
 NICENESS = 19
 MAX_SECONDS = 3600
 
@@ -18,6 +16,11 @@ MAX_SECONDS = 3600
 def main() -> None:
     os.nice(NICENESS)
     signal.alarm(MAX_SECONDS)
+    # What start-up creates lives to the end, so looking for garbage in it is wasted.
+    gc.disable()
+    import django
+    from django.conf import settings
+
     # Pages, logins and OAuth would double the time to start.
     settings.INSTALLED_APPS = [
         "django.contrib.auth",
@@ -32,6 +35,8 @@ def main() -> None:
     from notes.errors import JotError
     from notes.transfer.importing import import_archive
 
+    gc.freeze()
+    gc.enable()
     try:
         with raising_outages():
             for report in import_archive(Caller(**json.loads(sys.argv[1])), sys.stdin.buffer):
