@@ -73,12 +73,15 @@ def operation(
     """The handler gets the path's, the query's and the body's values by name, and returns plain data."""
 
     def decorate(handler: Handler) -> Handler:
+        # Building a serializer costs more than using it, and run_validation keeps no state.
+        query_shape, body_shape = query() if query else None, body() if body else None
+
         @wraps(handler)
         def handle(self: Endpoint, request: Request, **values: Any) -> HttpResponseBase:
-            if query:
-                values |= _validate(query(data=request.query_params))
-            if body:
-                values |= _validate(body(data=_read_json(request, body)))
+            if query_shape:
+                values |= _validate(query_shape, request.query_params, "a parameter")
+            if body_shape:
+                values |= _validate(body_shape, _read_json(request), "a field")
             result = handler(self, **values)
             return result if isinstance(result, HttpResponseBase) else Response(result)
 
@@ -90,12 +93,14 @@ def operation(
     return decorate
 
 
-def _validate(serializer: Serializer[Any]) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+def _validate(shape: Serializer[Any], data: Any, kind: str) -> Any:
+    """A misspelt name is refused: ignoring it would give an unfiltered list, or the first page for ever."""
+    if unknown := [name for name in data if name not in shape.fields]:
+        raise Invalid(f"{quote_briefly(unknown[0])} is not {kind} here. Use {', '.join(shape.fields)}.")
+    return shape.run_validation(data)
 
 
-def _read_json(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]:
+def _read_json(request: Request) -> dict[str, Any]:
     """Whatever the Content-Type says, since curl's default is a form. A null is an option left out."""
     try:
         data = parse_json(request.body)
@@ -103,7 +108,4 @@ def _read_json(request: Request, shape: type[Serializer[Any]]) -> dict[str, Any]
         raise Invalid(str(error)) from None
     if not isinstance(data, dict):
         raise Invalid("Send a JSON object.")
-    known = shape._declared_fields
-    if unknown := [name for name in data if name not in known]:
-        raise Invalid(f"{quote_briefly(unknown[0])} is not a field. Use {', '.join(known)}.")
     return {name: value for name, value in data.items() if value is not None}

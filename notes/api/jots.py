@@ -12,7 +12,7 @@ from notes import queries, services
 from notes.api import cursors, inputs, outputs
 from notes.api.base import Endpoint, operation
 from notes.api.outputs import list_ids, present_jot
-from notes.errors import Invalid, NotFound
+from notes.errors import Conflict, Invalid, NotFound
 from notes.models import Jot
 from notes.refs import format_id, parse_ref
 from notes.sections import Section, find_section, split_sections
@@ -47,12 +47,16 @@ class Jots(Endpoint):
     ) -> Any:
         """List jots, the most recently changed first."""
         column = "trashed_at" if trashed else "updated_at"
-        jots = (queries.trashed_jots if trashed else queries.live_jots)(self.caller)
-        if tags := [normalize_tag(make_storable(name, [])) for name in tag if name]:
-            jots = jots.filter(tags__contains=tags)
-        jots = cursors.follow_cursor(jots if bodies else jots.only(*queries.LISTED), column, cursor)
+        if tag or trashed or cursor or bodies:
+            jots = (queries.trashed_jots if trashed else queries.live_jots)(self.caller)
+            if tags := [normalize_tag(make_storable(name, [])) for name in tag if name]:
+                jots = jots.filter(tags__contains=tags)
+            jots = cursors.follow_cursor(jots if bodies else jots.only(*queries.LISTED), column, cursor)
+            rows = list(jots[: limit + 1])
+        else:
+            rows = queries.list_recent(self.caller, limit + 1)
         return cursors.build_page(
-            list(jots[: limit + 1]),
+            rows,
             limit,
             lambda jot: present_jot(jot, names, body=bodies),
             lambda jot: cursors.format_cursor(jot, column),
@@ -84,6 +88,13 @@ class OfOneJot(Endpoint):
             raise Invalid(f'If-Match is {quote_briefly(tag)}. Send the one ETag that you read, such as "3".')
         return int(match[1])
 
+    def check_if_match(self, id: str) -> None:
+        """For the calls that lose no text, and so need not compare inside their transaction."""
+        if (revision := self.read_if_match()) is not None:
+            jot = self.fetch(id, trashed_too=True)
+            if jot.revision != revision:
+                raise Conflict(f"{jot.ref} is at revision {jot.revision}, not {revision}. Read it again.")
+
 
 class OneJot(OfOneJot):
     @operation("getJot", outputs.Jot, query=inputs.Selection)
@@ -108,9 +119,10 @@ class OneJot(OfOneJot):
             saved = services.edit_jot(self.caller, number, text=text, revision=revision, **fields)
         return _report(saved.jot, names, saved.outcome, saved.notices)
 
-    @operation("trashJot", outputs.Saved, query=inputs.Selection)
+    @operation("trashJot", outputs.Saved, query=inputs.Selection, parameters=[_IF_MATCH])
     def delete(self, id: str, names: Names = ()) -> Any:
         """Move a jot to the trash."""
+        self.check_if_match(id)
         changed = services.trash_jots(self.caller, [parse_ref(id).number])
         return _report(self.fetch(id, trashed_too=True), names, "trashed" if changed else "unchanged")
 
@@ -187,8 +199,9 @@ class OneRevision(OfOneJot):
 
 
 class Revert(OfOneJot):
-    @operation("revertJot", outputs.Saved, query=inputs.Selection)
+    @operation("revertJot", outputs.Saved, query=inputs.Selection, parameters=[_IF_MATCH])
     def post(self, id: str, revision: int, names: Names = ()) -> Any:
         """Make an earlier version the current one. The history keeps both."""
+        self.check_if_match(id)
         saved = services.revert_jot(self.caller, parse_ref(id).number, to_revision=revision)
         return _report(saved.jot, names, saved.outcome, saved.notices)

@@ -111,3 +111,10 @@ def test_revisions_are_listed_read_and_reverted_to(rest):
 def test_a_strangers_jot_does_not_exist(rest, stranger, call):
     assert rest.refusal(*call.split(), {"append": "x"})[:2] == (404, "not_found")
     assert stranger.call("get_jot", id="j1").endswith("xyzzy.")
+
+
+def test_a_stale_if_match_stops_a_delete_and_a_revert(rest, account):
+    account.jot("One"), account.jot("Two", id="j1")
+    for call in ("DELETE", "jots/j1"), ("POST", "jots/j1/revisions/1/revert"):
+        assert rest.refusal(*call, **{"If-Match": '"1"'})[:2] == (412, "conflict")
+    assert rest("DELETE", "jots/j1", **{"If-Match": '"2"'})["outcome"] == "trashed"

@@ -23,6 +23,8 @@ from tests.harness import Account
         ("GET", "jots?limit=0", None, 400, "limit"),
         ("GET", "jots?cursor=%00", None, 400, "cursor"),
         ("GET", "jots?fields=id,digest", None, 400, "digest"),
+        ("GET", "jots?tags=db", None, 400, "'tags' is not a parameter"),
+        ("GET", "changes?cursor=c0", None, 400, "since"),
         ("GET", "jots/nine", None, 400, "not an id"),
         ("GET", "search", None, 400, "q"),
         ("GET", "search?q=after:2026-13", None, 400, "not a date"),
