@@ -1,5 +1,7 @@
 """The `jotnow` command. Client commands speak HTTP, and import nothing slow until they need it."""
 
+import gc
+
 import click
 
 from jotnow import __version__
@@ -21,3 +23,5 @@ def main() -> None:
 
     Start with `jotnow key`, or set JOTNOW_API_KEY and JOTNOW_API_URL.
     """
+    # Spares the exit a search for garbage among the loaded modules.
+    gc.freeze()

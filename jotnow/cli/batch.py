@@ -9,11 +9,10 @@ from typing import IO, Any
 import click
 
 from jotnow.cli.catalog import find_command
-from jotnow.cli.command import DataCommand, Json, Shape
+from jotnow.cli.command import IN_BATCH, DataCommand, Json, Shape
 from jotnow.cli.failures import Failure
 from jotnow.cli.output import print_result
 from jotnow.cli.progress import showing_progress
-from jotnow.cli.writing import IN_BATCH
 
 MAX_WAIT_SECONDS = 120
 
@@ -56,8 +55,6 @@ def _run_line(context: click.Context, line: bytes) -> tuple[Json, bool]:
             command, arguments = _parse_line(line, context.obj.fields)
             with command.make_context(command.name, arguments, context) as own:
                 return command.run(own)
-        except click.UsageError as error:
-            return Failure("invalid", error.format_message()).describe(), True
         except Failure as failure:
             if failure.code != "rate_limited" or not 0 < failure.retry_after <= MAX_WAIT_SECONDS:
                 return failure.describe(), True

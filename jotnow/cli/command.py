@@ -14,6 +14,9 @@ from notes.errors import JotError
 
 Json = dict[str, Any]
 
+# Set in click's meta while standard input holds commands, and so no body.
+IN_BATCH = "jotnow.in_batch"
+
 # They have no short forms, which would swallow a query's -tag:x.
 SHARED_OPTIONS = [
     click.Option(
@@ -51,7 +54,15 @@ class DataCommand(click.Command):
         self.brief = brief
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        rest = super().parse_args(ctx, args)
+        try:
+            rest = super().parse_args(ctx, args.copy())
+        except click.UsageError as error:
+            failure = Failure("invalid", f"{error.format_message()} See `jotnow {self.name} --help`.")
+            if IN_BATCH not in ctx.meta:
+                _print_failure(failure, _find_form(args))
+            raise failure from None
+        except ValueError:  # a batch's line can hold what a command line cannot
+            raise Failure("invalid", "A path holds a NUL or an invalid character.") from None
         ctx.obj = Shape(*(ctx.params.pop(option.name or "", None) for option in SHARED_OPTIONS))
         return rest
 
@@ -79,8 +90,7 @@ class DataCommand(click.Command):
         try:
             result, failed = self.run(ctx)
         except Failure as failure:
-            if form.endswith("json"):
-                print_result(failure.describe(), form)
+            _print_failure(failure, form)
             raise
         print_result(result, form)
         if failed:
@@ -95,6 +105,19 @@ class DataCommand(click.Command):
                 else {**result, "results": list(map(self._abridge, result["results"]))}
             )
         return {name: value for name, value in result.items() if name in (*self.brief, "error", "notices")}
+
+
+def _print_failure(failure: Failure, form: str) -> None:
+    if form.endswith("json"):
+        print_result(failure.describe(), form)
+
+
+def _find_form(args: list[str]) -> str:
+    """The output that a command line asks for, though the rest of it is wrong."""
+    lenient = click.Command(None, params=[SHARED_OPTIONS[0]], add_help_option=False)
+    context = lenient.make_context(None, args, resilient_parsing=True, ignore_unknown_options=True)
+    output = context.params["output"]
+    return Shape(output if output in FORMATS else None, None, None).form
 
 
 def is_asked_for(name: str) -> bool:

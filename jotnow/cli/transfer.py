@@ -81,6 +81,9 @@ def _walk(root: Path, errors: list[Json]) -> Iterator[Path]:
 
     for folder, folders, names in os.walk(root, onerror=note_error):
         folders[:] = sorted(name for name in folders if not is_clutter(name))
+        for link in filter(Path.is_symlink, (Path(folder, name) for name in folders)):
+            message = "It is a link to a folder, so it was not read. Import that folder by itself."
+            errors.append({"path": link.relative_to(root).as_posix(), "message": message})
         yield from (Path(folder, name) for name in sorted(names) if not is_clutter(name))
 
 
@@ -119,6 +122,8 @@ def export(out: Path, force: bool) -> Json:
     """Download every jot, the trash included, as a zip of Markdown files."""
     import zipfile
 
+    if str(out) == "-":
+        raise Failure("invalid", "An export cannot go to standard output. Name a file, such as notes.zip.")
     if out.exists() and not (force and out.is_file()):
         raise Failure("conflict", f"{out} exists. Choose another name, or replace a file with --force.")
     if not out.parent.is_dir():

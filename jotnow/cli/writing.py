@@ -6,13 +6,11 @@ from collections.abc import Sequence
 import click
 
 from jotnow.cli.client import Client, Json, connect
-from jotnow.cli.command import DataCommand
+from jotnow.cli.command import IN_BATCH, DataCommand
 from jotnow.cli.failures import Failure
 from jotnow.cli.ids import locate, try_each
 from jotnow.cli.repo import build_repo_header
 
-# Set in click's meta while standard input holds commands, and so no body.
-IN_BATCH = "jotnow.in_batch"
 MAX_PIPED_BYTES = 1024 * 1024
 
 _SAVED = ("id", "title", "tags", "revision", "outcome")
@@ -61,7 +59,7 @@ def edit(
     changes: Json = {
         name: value for name, value in {**fields, "tags": tags or None}.items() if value is not None
     }
-    if body is None and not changes and sys.stdin.isatty() and not _is_in_batch():
+    if body is None and not changes and sys.stdin and sys.stdin.isatty() and not _is_in_batch():
         return _edit_by_hand(connect(), id)
     if body is not None or not changes:
         changes["body"] = _read_text(body)
@@ -92,7 +90,7 @@ def _is_in_batch() -> bool:
 
 
 def _read_text(given: str | None) -> str:
-    if _is_in_batch() or given not in (None, "-"):
+    if _is_in_batch() or given not in (None, "-") or not sys.stdin:
         return given or ""
     if given is None and sys.stdin.isatty():
         return ""

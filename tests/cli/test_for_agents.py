@@ -136,3 +136,21 @@ def test_the_map_follows_changes_and_git_ignores_it(jotnow, monkeypatch):
         path.write_text(stale + "j99999 Stale\n")
         jotnow("map")
         assert path.read_text() == text
+
+
+def test_bad_usage_has_the_error_shape_too(offline):
+    assert "--limit" in offline("search", "x", "--limit", "0", exits=2)["error"]["message"]
+    assert offline("get", "--nope", exits=2)["error"]["code"] == "invalid"
+    assert "pretty" in offline("tags", "--output", "xml", exits=2)["error"]["message"]
+    done = offline.run("get", "--nope", "--output", "markdown")
+    assert done.stdout == "" and "--nope" in done.stderr
+
+
+def test_an_impossible_path_does_not_end_a_batch(offline):
+    lines = [
+        {"command": "import", "path": "a\0"},
+        {"command": "export", "out": "\ud800"},
+        {"command": "commands"},
+    ]
+    result = offline("batch", "-", "--output", "json", input="\n".join(map(json.dumps, lines)), exits=9)
+    assert (result["summary"]["failed"], result["summary"]["succeeded"]) == (2, 1)

@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -101,3 +102,8 @@ def test_an_editor_changes_the_body_and_a_conflict_keeps_the_typed_text(jotnow, 
     monkeypatch.setenv("VISUAL", f'sh -c \'"{JOTNOW}" append {id} Meanwhile; printf Late > "$0"\'')
     kept = re.search(r"Your text is in (\S+)\.", jotnow.on_terminal("edit", id))[1]
     assert (Path(kept).read_text(), jotnow("get", id)["body"]) == ("Late", "Typed\n\nMeanwhile")
+
+
+def test_a_closed_standard_input_is_an_empty_one(jotnow):
+    done = subprocess.run(["sh", "-c", '"$0" add <&-', JOTNOW], capture_output=True, text=True)
+    assert done.returncode == 2 and "Nothing to save" in done.stderr

@@ -37,3 +37,14 @@ def test_a_failed_export_leaves_the_old_file(jotnow, monkeypatch):
     jotnow("export", "out.zip", "--force", exits=3)
     assert {path.name for path in Path().iterdir()} == {".git", "out.zip"}
     assert Path("out.zip").read_text() == "Old"
+
+
+def test_a_linked_folder_is_reported(jotnow, tmp_path):
+    Path("a.md").write_text("Beside a linked folder")
+    (tmp_path / "elsewhere").mkdir()
+    Path("shared").symlink_to(tmp_path / "elsewhere")
+    assert [error["path"] for error in jotnow("import", exits=9)["errors"]] == ["shared"]
+
+
+def test_a_dash_is_not_taken_for_the_exports_name(jotnow):
+    assert "standard output" in jotnow("export", "-", exits=2)["error"]["message"]
