@@ -9,6 +9,7 @@ from django.core.exceptions import ImproperlyConfigured
 from psycopg.conninfo import conninfo_to_dict
 
 from jotnow.environment import get_data_dir, get_private_cluster, read_secret
+from notes.transfer import selection
 
 
 def _text(name: str, default: str = "") -> str:
@@ -55,11 +56,14 @@ RATES = {
     "failed_auth": _text("JOTNOW_RATE_FAILED_AUTH", "30/m"),
     "signups": _text("JOTNOW_RATE_SIGNUPS", "10/h"),
     "demos": _text("JOTNOW_RATE_DEMOS", "10/h"),
+    "oauth_clients": _text("JOTNOW_RATE_OAUTH_CLIENTS", "60/h"),
+    "oauth_tokens": _text("JOTNOW_RATE_OAUTH_TOKENS", "120/h"),
 }
 QUOTA_JOTS = _number("JOTNOW_QUOTA_JOTS", 50_000)
 QUOTA_BYTES = _number("JOTNOW_QUOTA_MB", 500) * MB
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * MB
-IMPORT_MAX_BYTES = 100 * MB
+CONCURRENT_IMPORTS = _number("JOTNOW_CONCURRENT_IMPORTS", 2)
+IMPORT_MAX_BYTES = selection.MAX_BYTES
 
 # Search
 
@@ -71,10 +75,11 @@ INDEX_CACHE_BYTES = _number("JOTNOW_INDEX_CACHE_MB", 64) * MB
 
 THREADS = _number("JOTNOW_THREADS", 8)
 _cluster = get_private_cluster()
+PRIVATE_DATABASE = _cluster is not None
 _database = conninfo_to_dict(_cluster.url if _cluster else _text("DATABASE_URL"))
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "jotnow.database",
         "NAME": _database.pop("dbname", "jotnow"),
         "USER": _database.pop("user", ""),
         "PASSWORD": _database.pop("password", ""),
@@ -84,18 +89,27 @@ DATABASES: dict[str, dict[str, Any]] = {
         "DISABLE_SERVER_SIDE_CURSORS": True,
         "OPTIONS": {
             "connect_timeout": 3,
+            # A host that vanishes without closing its connections is given up after about ten seconds.
+            "keepalives_idle": 5,
+            "keepalives_interval": 2,
+            "keepalives_count": 3,
+            "tcp_user_timeout": 10_000,
             **_database,
-            "pool": {"min_size": 1, "max_size": THREADS + 2, "timeout": 3},
+            "pool": {"min_size": 1, "max_size": THREADS + 2},
             "server_side_binding": True,
             # Off for a server that we did not start: it may be a PgBouncer older than 1.21.
-            "prepare_threshold": 2 if _switch("JOTNOW_PREPARED", _cluster is not None) else None,
+            "prepare_threshold": 2 if _switch("JOTNOW_PREPARED", PRIVATE_DATABASE) else None,
         },
     }
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 if _redis_url := _text("REDIS_URL"):
-    _redis = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": _redis_url}
+    _redis = {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": _redis_url,
+        "OPTIONS": {"socket_connect_timeout": 1, "socket_timeout": 1},
+    }
     CACHES: dict[str, dict[str, Any]] = {"default": _redis, "counters": _redis}
 else:
     CACHES = {
@@ -113,10 +127,18 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "jotnow.accounts",
+    "jotnow.operations",
     "notes",
+    "notes.dashboard",
+    "django_htmx",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "oauth2_provider",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "jotnow.outages.OutageMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -124,6 +146,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "notes.dashboard.middleware.PageMiddleware",
 ]
 ROOT_URLCONF = "jotnow.urls"
 TEMPLATES: list[dict[str, Any]] = [
@@ -136,6 +160,7 @@ TEMPLATES: list[dict[str, Any]] = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "notes.dashboard.shell.describe_shell",
             ]
         },
     }
@@ -152,17 +177,116 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
+# HSTS for subdomains, and preloading, bind hosts that are not jotnow's to speak for. The toolkit warns of
+# http:// redirects, which jotnow allows on loopback only.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021", "oauth2_provider.W008"]
+
+# Pages
+
+CSRF_FAILURE_VIEW = "notes.dashboard.editing.refuse_stale_form"
+# No form-action: browsers apply it to redirects, and a login may end at an OAuth client's address.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+)
+SIGNUP_OPEN = _switch("JOTNOW_SIGNUP", True)
+DEMO_OPEN = _switch("JOTNOW_DEMO", True)
+MAX_DEMOS = _number("JOTNOW_MAX_DEMOS", 500)
+
+# Mail
+
+EMAIL_HOST = _text("JOTNOW_SMTP_HOST")
+EMAIL_PORT = _number("JOTNOW_SMTP_PORT", 587)
+EMAIL_HOST_USER = _text("JOTNOW_SMTP_USER")
+EMAIL_HOST_PASSWORD = _text("JOTNOW_SMTP_PASSWORD")
+EMAIL_USE_SSL = EMAIL_PORT == 465
+EMAIL_USE_TLS = _switch("JOTNOW_SMTP_STARTTLS", True) and not EMAIL_USE_SSL
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = _text("JOTNOW_MAIL_FROM", f"jotnow@{_public.hostname or 'localhost'}")
+
+# Logging in
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+LOGIN_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "notes.dashboard.adapter.AccountAdapter"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if EMAIL_HOST else "none"
+ACCOUNT_EMAIL_NOTIFICATIONS = bool(EMAIL_HOST)
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[jotnow] "
+ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
+# RATES counts these two, exactly.
+ACCOUNT_RATE_LIMITS = {"signup": None, "login": None}
+MFA_ALLOW_UNVERIFIED_EMAIL = not EMAIL_HOST
+MFA_TOTP_ISSUER = "jotnow"
+MFA_TOTP_TOLERANCE = 1
+
+# REST
+
+REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "jotnow",
+    "DESCRIPTION": "Save, search and read jots. Send an API key as `Authorization: Bearer jn_live_…`.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    # A response holds only what `fields` selects.
+    "COMPONENT_NO_READ_ONLY_REQUIRED": True,
+    "SORT_OPERATIONS": False,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+}
+
+# OAuth
+
+_app_schemes = _text("JOTNOW_OAUTH_SCHEMES", "cursor,vscode,vscode-insiders").lower().replace(",", " ")
+OAUTH2_PROVIDER = {
+    "SCOPES": {"read": "Search and read jots", "write": "Save and edit jots"},
+    "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
+    "REFRESH_TOKEN_EXPIRE_SECONDS": 60 * 24 * 3600,
+    "REFRESH_TOKEN_REUSE_PROTECTION": True,
+    "ALLOWED_REDIRECT_URI_SCHEMES": ["https", "http", *_app_schemes.split()],
+    "ALLOW_LOCALHOST_LOOPBACK": True,
+    "DCR_ENABLED": True,
+    "CIMD_ENABLED": _switch("JOTNOW_OAUTH_DOCUMENTS", True),
+    "CIMD_METADATA_FETCHER": "jotnow.accounts.oauth.documents.DocumentFetcher",
+    # A fetch holds one of the server's threads.
+    "CIMD_MAX_CONCURRENT_FETCHES": max(THREADS // 4, 1),
+    "OAUTH2_RESPONSE_TYPES_SUPPORTED": ["code"],
+    "OAUTH2_GRANT_TYPES_SUPPORTED": ["authorization_code", "refresh_token"],
+    "OAUTH2_TOKEN_ENDPOINT_AUTH_METHODS_SUPPORTED": ["none", "client_secret_basic", "client_secret_post"],
+    "OAUTH2_PROTECTED_RESOURCE_NAME": "jotnow",
+    "COMPLIANT_BCP_RFC9700_IMPLICIT_GRANT": True,
+    "COMPLIANT_BCP_RFC9700_PASSWORD_GRANT": True,
+    "COMPLIANT_BCP_RFC9700_PKCE_METHOD": True,
+    "COMPLIANT_BCP_RFC9700_ACCESS_TOKEN_TRANSPORT": True,
+    "COMPLIANT_BCP_RFC9700_AUTHZ_RESPONSE_ISS": True,
+    "COMPLIANT_BCP_RFC9700_TOKEN_STORAGE": True,
+}
+
+# Logs and metrics
+
+METRICS_TOKEN = _text("JOTNOW_METRICS_TOKEN")
+LOG_REQUESTS = _switch("JOTNOW_LOG_REQUESTS", bool(PUBLIC_URL))
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"safe": {"()": "jotnow.operations.logs.Formatter"}},
+    "filters": {"without_outages": {"()": "jotnow.operations.logs.WithoutOutages"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "safe", "filters": ["without_outages"]}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "jotnow": {"level": "INFO"},
         "notes": {"level": "INFO"},
+        "django": {"handlers": [], "level": "WARNING"},  # one of its own handlers mails a request's contents
         "django.request": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},  # it reports every attempt to reconnect
+        "oauthlib": {"level": "WARNING"},  # at DEBUG it logs tokens
+        "oauth2_provider.cimd": {"level": "INFO"},  # says why a client's document was refused
     },
 }
-
-for _part in ("web", "api", "oauth", "ops"):
-    exec(Path(__file__).with_name(f"settings_{_part}.py").read_text())

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db import connection
-from psycopg.pq import Format
+from django.db import connections
+
+Params = Sequence[Any] | Mapping[str, Any]
 
 
-def fetch_rows(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.cursor.format = Format.BINARY
-        cursor.execute(sql, params)
-        rows: list[tuple[Any, ...]] = cursor.fetchall()
+def execute(sql: str, params: Params = ()) -> Any:
+    """Values go in `params`, never in `sql`: each distinct statement keeps a cursor."""
+    return connections["default"].execute_again(sql, params)  # type: ignore[attr-defined]
+
+
+def fetch_rows(sql: str, params: Params = ()) -> list[tuple[Any, ...]]:
+    cursor = execute(sql, params)
+    rows: list[tuple[Any, ...]] = cursor.fetchall()
+    cursor.pgresult.clear()
     return rows
-
-
-def execute(sql: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)

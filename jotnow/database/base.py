@@ -5,6 +5,7 @@ database is down, and backs off for minutes before it notices that the database 
 import select
 import time
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import psycopg
@@ -23,6 +24,10 @@ class Connection(psycopg.Connection[Any]):
 
     failed_at: ClassVar[float] = 0
     failure: ClassVar[str] = ""
+
+    @cached_property
+    def cursors(self) -> dict[str, tuple[str, psycopg.Cursor[Any]]]:
+        return {}
 
     @classmethod
     def connect(cls, *args: Any, **kwargs: Any) -> Self:
@@ -60,6 +65,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def create_cursor(self, name: str | None = None) -> Any:
         give_way()
         return super().create_cursor(name)
+
+    def execute_again(self, sql: str, params: Any) -> psycopg.Cursor[Any]:
+        """A cursor that is given the very same string again keeps its set-up, which is half of the cost."""
+        give_way()
+        if self.connection is None:
+            self.ensure_connection()
+        cursors = self.connection.cursors
+        if sql not in cursors:
+            cursors[sql] = sql, self.connection.cursor(binary=True)
+        sql, cursor = cursors[sql]
+        (self.make_debug_cursor if self.queries_logged else self.make_cursor)(cursor).execute(sql, params)
+        return cursor  # type: ignore[no-any-return]
 
 
 def _was_hung_up(connection: Connection) -> bool:

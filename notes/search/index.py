@@ -146,7 +146,7 @@ class Index:
 
     @cached_property
     def log_passages(self) -> Floats:
-        return np.log(self.jots["passages"], dtype=np.float32)
+        return np.log(self.jots["passages"].astype(np.float32))
 
     @cached_property
     def relative_lengths(self) -> Floats:

@@ -101,4 +101,4 @@ def _forget_vectors(owner_id: int) -> None:
 def _yield_to_requests() -> None:
     """Linux schedules each thread by itself; elsewhere this would slow the whole server."""
     if sys.platform == "linux":
-        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
