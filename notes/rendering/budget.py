@@ -14,8 +14,9 @@ class Budget:
         self.deadline = time.thread_time() + seconds
         self.steps = 0
 
-    def check(self) -> None:
-        if time.thread_time() > self.deadline:
+    def check(self, needed: float = 0) -> None:
+        """`needed` is for work that cannot be interrupted once it has begun."""
+        if time.thread_time() + needed > self.deadline:
             raise TooCostly
 
     def step(self) -> None:

@@ -25,6 +25,7 @@ MAX_NESTING = 20
 # The sanitizer cannot be interrupted and is quadratic in entities, so it is given small pieces.
 PIECE_TOKENS = 100
 MAX_PIECE_MARKUP = 8_000
+SECONDS_PER_MARKUP = 0.000_035
 # Nor can the parser within one row of a table.
 MAX_TABLE_BARS = 16_000
 # A reference link repeats its address, so a small body can stand for a huge page.
@@ -41,6 +42,10 @@ _ATTRIBUTES = {
     "ol": ["start"],
     "table": ["tabindex"],
 }
+# A `<` that opens anything but an allowed tag with at most an id or a class.
+_NEEDS_SANITIZING = re.compile(
+    rf'<(?!/?(?:{"|".join(_TAGS)})(?: (?:id|class)="[a-z0-9 -]*"| /)?>|table tabindex="0">)'
+)
 _CODE_SLOT = re.compile(r"<pre>([0-9]+)</pre>")
 _LINE_END = re.compile(r"\r\n?|\n")
 _BARE_URL = re.compile(r"://[\w\[](?:[^\s<>`\"()]|\([^\s<>`\"()]*+\))*+")
@@ -48,6 +53,9 @@ _SCHEME = re.compile(r"https?$")
 
 
 def sanitize(html: str) -> str:
+    """Most prose has no tag that bleach could object to, and bleach would be most of its cost."""
+    if not _NEEDS_SANITIZING.search(html):
+        return html
     return str(bleach.clean(html, _TAGS, _ATTRIBUTES, protocols={"http", "https", "mailto"}))
 
 
@@ -63,8 +71,9 @@ def render_markdown(body: str, sections: list[Section], budget: Budget) -> SafeS
         if len(tokens) > MAX_PIECE_MARKUP:
             raise TooCostly
         html = _parser.renderer.render(tokens, _parser.options, env)
-        if html.count("<") + html.count("&") > MAX_PIECE_MARKUP:
+        if (markup := html.count("<") + html.count("&")) > MAX_PIECE_MARKUP:
             raise TooCostly
+        budget.check(markup * SECONDS_PER_MARKUP)
         pieces.append(sanitize(html))
 
     def fill_slot(slot: re.Match[str]) -> str:

@@ -55,6 +55,7 @@ COSTLY_BODIES = {
         for unit in ["a\n", "> > > a\n", "- - - a\n", "[a]: b\n", "```\n"]
     },
     "long paragraphs of entities": fill("&" * 7_000 + "\n\n"),
+    "long paragraphs of links": fill("[[j1]] " * 3_900 + "\n\n")[:140_000],
     "wide table": "|a" * 7_900 + "\n" + "|-" * 7_900 + "\n" + "b\n" * 100,
     "sparse tables": ("|a" * 3_900 + "\n" + "|-" * 3_900 + "\n" + "a\n" * 250 + "\n") * 2,
     "long table": "a|a\n-|-\n" + "*a*|`a`\n" * 15_000,

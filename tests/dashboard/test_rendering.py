@@ -131,6 +131,36 @@ def test_the_sanitizer_is_a_second_defence():
     hostile.assert_inert(Page(markdown.sanitize(hostile.BODY)))
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<script>",
+        "<p onclick=a>",
+        '<p id="a" onclick="a">',
+        '<p class="a"onclick="a">',
+        '<a href="javascript:a">',
+        "<p/onclick=a>",
+        '<p style="a">',
+        "<svg>",
+        "<!-- a -->",
+        '<p id="a',
+    ],
+)
+def test_one_doubtful_tag_is_enough_to_be_sanitized(html):
+    assert html not in markdown.sanitize(f"<p>fine</p>{html}")
+
+
+def test_prose_without_links_does_not_pay_for_bleach(monkeypatch):
+    monkeypatch.delattr("bleach.clean")
+    assert show("# a\n\n- *b* `<c>`\nd\n\n|e|\n|-:|\n|f|\n\n---\n```\ng\n```").find("td")
+
+
+def test_a_piece_that_would_overrun_is_not_begun(monkeypatch):
+    monkeypatch.setattr("time.thread_time", lambda: 0)
+    assert not render_body("[[j1]] " * 10, 0.01).is_plain
+    assert render_body("[[j1]] " * 1_000, 0.01).is_plain
+
+
 @pytest.mark.parametrize("language", sorted(set(LEXERS.values())))
 def test_every_offered_language_keeps_its_text(language):
     code = '\n\tif (a < 1 && b) { say("x") } # é\n'
