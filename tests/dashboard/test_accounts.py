@@ -1,16 +1,23 @@
 import io
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.apps import apps
 from django.core.management import call_command
+from django.db import connections
 
 from jotnow.accounts.keys import find_key_caller
 from jotnow.accounts.models import User
+from jotnow.sql import fetch_rows
+from notes import services
+from notes.models import Jot
+from notes.writer import writing
 from tests.dashboard.pages import PASSWORD, Visitor
-from tests.harness import find_free_port
+from tests.harness import find_free_port, wait_for
 
 NEW_PASSWORD = "another long phrase"
 
@@ -167,6 +174,23 @@ def test_deleting_an_account_leaves_no_row_of_it(logged_in, account, member, str
             if field.related_model is User:
                 assert not model.objects.filter(**{field.attname: member.pk}).exists(), model
     assert not find_key_caller(account.key) and stranger.find("xyzzy") == ["j1"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_account_can_be_deleted_while_its_agent_saves(logged_in, account, member):
+    def delete():
+        with closing(connections["default"]):
+            return logged_in.send("/accounts/delete/", email=member.email)
+
+    account.jot("earlier")
+    open_guarded(logged_in, "/accounts/delete/")
+    with ThreadPoolExecutor() as pool:
+        with writing(account.caller):
+            services.create_jot(account.caller, body="in flight")
+            deleting = pool.submit(delete)
+            wait_for(lambda: fetch_rows("SELECT FROM pg_locks WHERE NOT granted", []))
+        assert "has been deleted" in deleting.result().text
+    assert not Jot.objects.filter(owner_id=member.pk).exists()
 
 
 def test_settings_are_checked(web):
