@@ -13,7 +13,7 @@ from notes.dashboard.landing import show_landing
 from notes.dashboard.listing import Listing, list_by_search, list_by_time
 from notes.dashboard.problems import mark_refused
 from notes.errors import Invalid
-from notes.rendering.bodies import render_body
+from notes.rendering.bodies import render_passages
 from notes.search.recall import recall
 from notes.tags import normalize_tag
 
@@ -66,7 +66,8 @@ def ask(request: HttpRequest, caller: Caller) -> HttpResponse:
     except Invalid as error:
         context = {"question": question, "error": error}
         return mark_refused(render(request, "dashboard/ask.html", context), error)
-    passages = [(excerpt, render_body(excerpt.text, anchored=False)) for excerpt in found.excerpts]
+    bodies = render_passages([excerpt.text for excerpt in found.excerpts])
+    passages = zip(found.excerpts, bodies, strict=True)
     answer = {"question": question, "passages": passages, "notices": found.notices}
     return render(request, "dashboard/ask.html", answer)
 

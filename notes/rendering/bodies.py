@@ -15,6 +15,8 @@ from notes.sections import Section, split_sections
 from notes.text import digest_texts, shorten
 
 SECONDS = 0.5
+# Enough for an ordinary passage, after others have used up the page's time.
+LEAST_SECONDS = 0.01
 MAX_LINES = 20_000
 MAX_SECTIONS = 2_000
 CACHE_CHARACTERS = 4_000_000
@@ -50,6 +52,12 @@ def render_body(body: str, seconds: float = SECONDS, *, anchored: bool = True) -
         return Rendered(render_markdown(body, sections, budget), outline)
     except TooCostly:
         return Rendered(_render_plain(body, sections), outline, is_plain=True)
+
+
+def render_passages(texts: list[str]) -> list[Rendered]:
+    """They share the time of one body."""
+    budget = Budget(SECONDS)
+    return [render_body(text, max(budget.left, LEAST_SECONDS), anchored=False) for text in texts]
 
 
 def _render_plain(body: str, sections: list[Section]) -> SafeString:

@@ -14,9 +14,13 @@ class Budget:
         self.deadline = time.thread_time() + seconds
         self.steps = 0
 
+    @property
+    def left(self) -> float:
+        return self.deadline - time.thread_time()
+
     def check(self, needed: float = 0) -> None:
         """`needed` is for work that cannot be interrupted once it has begun."""
-        if time.thread_time() + needed > self.deadline:
+        if needed > self.left:
             raise TooCostly
 
     def step(self) -> None:

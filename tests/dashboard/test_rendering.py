@@ -190,6 +190,18 @@ def test_a_costly_body_is_never_shown_in_part(name):
         assert Page(rendered.html).text.replace("\n", "") == body.replace("\n", "")
 
 
+def test_passages_share_the_time_of_one_body(monkeypatch):
+    spent = []
+
+    def use_it_all(text, seconds, anchored):
+        spent.append(seconds)
+
+    monkeypatch.setattr("time.thread_time", lambda: sum(spent))
+    monkeypatch.setattr(bodies, "render_body", use_it_all)
+    bodies.render_passages(["a", "b", "c"])
+    assert spent == [bodies.SECONDS, bodies.LEAST_SECONDS, bodies.LEAST_SECONDS]
+
+
 def test_out_of_time_is_plain_text_with_its_anchors():
     rendered = render_body("# a\n<b>\n# b", -1)
     assert rendered.is_plain and len(rendered.outline) == 2
