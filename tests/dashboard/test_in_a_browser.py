@@ -20,13 +20,14 @@ def open_tab(browser, server):
     """Whatever a test does, no script may fail, break the policy or ask another host for anything."""
     faults = []
 
-    def block(route):
-        faults.append(route.request.url)
-        route.abort()
+    # Watched and not routed, since routing turns the browser's cache off.
+    def watch(request):
+        if not request.url.startswith(f"{server.url}/"):
+            faults.append(request.url)
 
     def open_tab(**options):
         context = stack.enter_context(browser.new_context(base_url=server.url, **options))
-        context.route(re.compile(f"^(?!{re.escape(server.url)}/)"), block)
+        context.on("request", watch)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on(
             "console", lambda line: "Content Security Policy" in line.text and faults.append(line.text)
@@ -158,6 +159,7 @@ def test_the_keyboard_alone(open_tab, server):
                 tab.keyboard.press(key)
         expect(tab).to_have_url(url)
 
+    expect(tab.get_by_role("link", name="Settings")).to_be_in_viewport(ratio=1)
     type_keys("g j", "/")
     type_keys("j x j x #", "/")
     expect(tab.locator("[data-row]")).to_have_count(18)
