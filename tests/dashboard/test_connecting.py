@@ -23,6 +23,10 @@ def test_the_next_user_of_the_browser_is_not_shown_the_key(web, stranger):
     assert "jn_live_YOUR_KEY" in other.open("/connect").text
 
 
+def test_chat_apps_are_pointed_to_signing_in(web):
+    assert "A chat app that signs in needs no key" in web.open("/connect").text
+
+
 def test_the_first_call_is_confirmed(web, account):
     path = f"/connect/keys/{account.user.api_keys.get().pk}/first-call"
     assert path in web.open("/connect").html

@@ -55,7 +55,7 @@ def test_a_conflict_shows_both_and_overwrites_nothing(web, account, form):
     account.call("jot", id="j1", body="the agent's line")
     page = web.send("/j1/edit", 409, **form)
     assert page.textarea == TYPED and "<ins>the agent&#x27;s line</ins>" in page.html
-    assert read(account).body.endswith("the agent's line")
+    assert "by “test”" in page.text and read(account).body.endswith("the agent's line")
 
     web.send("/j1/edit", **page.fields)
     assert read(account).body == TYPED
