@@ -14,6 +14,14 @@ from tests.harness import ROOT, RemoteAgent, require, running_server
 
 expect.set_options(timeout=20_000)
 
+# Filtered in the page, since the whole report is slow to carry over. `region` is slow, and never serious.
+FIND_SERIOUS = """
+    axe.run({resultTypes: ["violations"], preload: false, rules: {region: {enabled: false}}}).then((report) =>
+        report.violations
+            .filter(({impact}) => ["serious", "critical"].includes(impact))
+            .map(({id, nodes}) => [id, nodes.slice(0, 3).map(({html}) => html.slice(0, 120))]))
+"""
+
 
 @pytest.fixture
 def open_tab(browser, server):
@@ -240,15 +248,9 @@ def test_every_page_is_accessible_fits_and_is_inert(open_tab, server, scheme, wi
         for path in paths or [None]:
             tab.goto(path) if path else tab.wait_for_load_state()
             tab.evaluate(axe.read_text())
-            for violation in tab.evaluate("axe.run({resultTypes: ['violations']})")["violations"]:
-                if violation["impact"] in ("serious", "critical"):
-                    findings.append(
-                        (tab.url, violation["id"], [node["html"][:120] for node in violation["nodes"][:3]])
-                    )
-            tab.set_viewport_size({"width": 375, "height": 800})
-            if tab.evaluate("document.documentElement.scrollWidth") > 375:
+            findings.extend((tab.url, *finding) for finding in tab.evaluate(FIND_SERIOUS))
+            if tab.evaluate("document.documentElement.scrollWidth") > width:
                 findings.append((tab.url, "scrolls sideways"))
-            tab.set_viewport_size({"width": width, "height": 800})
 
     check("/", "/demo", "/accounts/login/", "/accounts/password/reset/", "/nowhere")
     agent = start_demo(tab, server)
@@ -276,3 +278,7 @@ def test_every_page_is_accessible_fits_and_is_inert(open_tab, server, scheme, wi
     check()
     check("/accounts/email/", "/accounts/password/change/", "/accounts/delete/")
     assert not findings
+
+    tab.evaluate("document.body.append(document.createElement('button'))")
+    check()
+    assert [finding[1] for finding in findings] == ["button-name"]
