@@ -31,7 +31,7 @@ def list_jots(user):
 
 
 def test_a_get_creates_nothing(nobody):
-    assert "24 hours" in nobody.open("/demo").text + nobody.open("/").text
+    assert "24 hours" in nobody.open("/demo").text and "24 hours" in nobody.open("/").text
     assert not User.objects.exists() and not Session.objects.exists()
 
 
