@@ -10,7 +10,7 @@ from uuid import UUID
 
 from notes.errors import Invalid
 from notes.refs import format_id, parse_ref
-from notes.sections import split_blocks
+from notes.sections import Block, split_blocks
 from notes.tags import MAX_TAG_LENGTH, choose_tags, normalize_tag
 from notes.text import MAX_TITLE_LENGTH, check_body, make_storable, quote_briefly, shorten
 from notes.transfer.front_matter import Entry, Header, check_size, format_entries, split_header
@@ -26,7 +26,11 @@ _TIME_KEYS = {
     "created": ("date", "created_at"),
     "updated": ("modified", "lastmod", "last_modified_at", "updated_at"),
 }
-_WORDED_TIMES = ("%Y/%m/%d", "%Y/%m/%d %H:%M", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y")
+_WORDED_TIMES = [
+    day + clock
+    for day in ("%Y-%m-%d", "%Y/%m/%d", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y")
+    for clock in ("", " %H:%M", " %I:%M %p")
+]
 
 
 @dataclass
@@ -139,23 +143,34 @@ def _read_identity(note: Note, header: Header, zone: tzinfo, warnings: list[str]
 
 
 def _choose_title(note: Note, header: Header, stem: str, warnings: list[str]) -> None:
-    """From the front matter, the heading that opens the text, its first `#` heading, or the file's name."""
+    """From the front matter, a heading, or the file's name."""
     entry = header.find("title")
     given = " ".join(make_storable(_read_title(entry, warnings), warnings).split()) if entry else ""
     heading = ""
-    if not (given and note.uuid):
-        for place, block in enumerate(split_blocks(note.body)):
-            if block.heading and (block.level == 1 or place == 0):
-                heading = block.heading
-                if place == 0 and given in ("", heading) and len(heading) <= MAX_TITLE_LENGTH:
-                    note.body = _trim(note.body[block.stop :])
-                break
+    if not (given and note.uuid) and (block := _find_title_heading(note.body)):
+        heading = block.heading
+        opens = not note.body[: block.start].strip()
+        if opens and given in ("", heading) and len(heading) <= MAX_TITLE_LENGTH:
+            note.body = _trim(note.body[block.stop :])
     title = given or heading or " ".join(make_storable(stem, warnings).split()) or "Untitled"
     note.title = shorten(title, MAX_TITLE_LENGTH)
     if note.title == title:
         header.take("title")
     else:
         warnings.append(f"The title was shortened to {MAX_TITLE_LENGTH} characters.")
+
+
+def _find_title_heading(body: str) -> Block | None:
+    """The first `#` heading, else one that opens the text and has no sibling, as `## Agenda` would."""
+    opening = None
+    for place, block in enumerate(split_blocks(body)):
+        if block.heading and block.level == 1:
+            return block
+        if block.heading and place == 0:
+            opening = block
+        elif opening and 0 < block.level <= opening.level:
+            opening = None
+    return opening
 
 
 def _read_title(entry: Entry, warnings: list[str]) -> str:

@@ -82,6 +82,8 @@ def test_tags_as_editors_write_them(written, tags):
         ("x.md", "Stash\n=====\nText", "Stash", "Text", []),
         ("x.md", "Intro\n\n# Late", "Late", "Intro\n\n# Late", []),
         ("x.md", "Intro\n\n## Details", "x", "Intro\n\n## Details", []),
+        ("x.md", "## Stash\nText\n### Why", "Stash", "Text\n### Why", []),
+        ("Meeting.md", "## Agenda\nA\n## Notes\nB", "Meeting", "## Agenda\nA\n## Notes\nB", []),
         ("x.md", "```\n# comment\n```", "x", "```\n# comment\n```", []),
         ("x.md", "---\ntitle: A\n---\n# A\nText", "A", "Text", []),
         ("x.md", "---\ntitle: A\n---\n# B\nText", "A", "# B\nText", []),
@@ -141,6 +143,7 @@ def test_a_time_without_an_offset_is_the_accounts():
     [
         "2023-11-26 16:06:00 +0100",
         "'2023-11-26T15:06Z'",
+        "November 26, 2023 3:06 PM",
         "1701011160",
         "1701011160000",
         "202311261506",
