@@ -147,7 +147,7 @@ def test_hostile_text_is_inert_on_every_page(web, account):
     pages = [
         *map(web.open, paths),
         *(web.open(path, q=query) for path in ("/", "/ask") for query in ("boom script", hostile.TITLE)),
-        web.open("/", 400, q=f"after:2026{hostile.TAG}"),
+        web.open("/", 400, q=f"after:2026-03-{hostile.TAG}"),
         web.open("/new", title=hostile.TITLE),
         web.open("/tags/rename", tag=hostile.TAG),
         web.open("/playground", tool="get_jot", id="j1"),
