@@ -15,7 +15,7 @@ from notes.errors import Invalid, JotError, NotFound
 from notes.excerpts import GUARD, MIN_BUDGET, Excerpt, check_budget
 from notes.models import Jot
 from notes.refs import Ref, parse_ref
-from notes.search.recall import recall
+from notes.search.recall import Scope, recall
 from notes.sections import Section, find_section, split_sections
 from notes.text import quote_briefly
 from notes.tokens import count_tokens, fits
@@ -61,7 +61,7 @@ class Reader:
             raise NotFound(("None of these ids can be read. " if len(ids) > 1 else "") + self.problems[0])
         return list(results.values())
 
-    def open(self, ref: Ref) -> tuple[Jot, Section | None]:
+    def open(self, ref: Ref) -> Scope:
         if ref.number not in self.jots:
             self.jots[ref.number] = queries.get_jot(self.caller, ref.number)
         jot, section = self.jots[ref.number], None
@@ -110,15 +110,10 @@ def read_jots(caller: Caller, ids: list[str], budget: int) -> str:
 def answer(caller: Caller, ask: str, ids: list[str], budget: int) -> str:
     reader = Reader(caller, check_budget(budget))
     scopes = reader.try_each(ids, lambda ref, _: reader.open(ref)) if ids else []
-    whole = {jot.number for jot, section in scopes if not section}
-    within: dict[int, list[Section]] = {}
-    for jot, section in scopes:
-        if section and jot.number not in whole:
-            within.setdefault(jot.number, []).append(section)
     room = reader.budget - sum(count_tokens(problem) + 1 for problem in reader.problems)
     if room < MIN_BUDGET:
         raise Invalid(reader.problems[0])
-    found = recall(caller, ask, numbers=[*whole, *within] or None, within=within, budget=room)
+    found = recall(caller, ask, scopes=scopes, budget=room)
     texts = [GUARD, *(excerpt.cite() for excerpt in found.excerpts)]
     if not found.excerpts:
         texts = [

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from notes.errors import Invalid
+from notes.errors import Conflict, Invalid
 from notes.text import quote_briefly
 
 _REF = re.compile(r"j?([0-9]{1,9})\s*(?:#(.*))?", re.IGNORECASE | re.DOTALL)
@@ -22,7 +22,7 @@ class Ref:
 
     def check_offset(self, revision: int, start: int, stop: int) -> None:
         if self.offset and not (start <= self.offset <= stop and self.revision in (None, revision)):
-            raise Invalid(f"{format_id(self.number)} has changed since then. Read it from the start.")
+            raise Conflict(f"{format_id(self.number)} has changed since then. Read it from the start.")
 
 
 def format_id(number: int, section: int | None = None, offset: int = 0, revision: int = 0) -> str:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from jotnow.accounts.callers import Caller
 from jotnow.outages import require_disk_space
 from jotnow.sql import execute, fetch_rows
-from notes.errors import QuotaExceeded, ReadOnly
+from notes.errors import NotFound, QuotaExceeded, ReadOnly
 from notes.links import find_links
 from notes.models import Jot, Link, Tagging
 from notes.search.passages import index_jot
@@ -21,7 +21,10 @@ from notes.tokens import count_tokens
 _LOCK_NOTEBOOK = """
     SELECT last_number, clock, stored_jots, stored_bytes FROM notes_notebook WHERE owner_id = %s FOR UPDATE
 """
-_CREATE_NOTEBOOK = "INSERT INTO notes_notebook (owner_id, model) VALUES (%s, %s) ON CONFLICT DO NOTHING"
+_CREATE_NOTEBOOK = """
+    INSERT INTO notes_notebook (owner_id, model) SELECT id, %s FROM accounts_user WHERE id = %s
+    ON CONFLICT DO NOTHING
+"""
 _UPDATE_NOTEBOOK = """
     UPDATE notes_notebook SET last_number = %s, clock = %s, stored_jots = %s, stored_bytes = %s,
         embed_at = coalesce(embed_at, now())
@@ -124,8 +127,10 @@ def writing(caller: Caller) -> Iterator[Writer]:
     if caller.read_only:
         raise ReadOnly("This key is read-only.")
     with transaction.atomic():
-        while not (rows := fetch_rows(_LOCK_NOTEBOOK, [caller.owner_id])):
-            execute(_CREATE_NOTEBOOK, [caller.owner_id, settings.EMBEDDING_MODEL])
+        if not (rows := fetch_rows(_LOCK_NOTEBOOK, [caller.owner_id])):
+            execute(_CREATE_NOTEBOOK, [settings.EMBEDDING_MODEL, caller.owner_id])
+            if not (rows := fetch_rows(_LOCK_NOTEBOOK, [caller.owner_id])):
+                raise NotFound("This account has been deleted.")
         writer = Writer(caller, *rows[0])
         yield writer
         counters = (writer.last_number, writer.clock, writer.stored_jots, writer.stored_bytes)

@@ -63,9 +63,9 @@ def _read(client: Client, id: str) -> Json:
         path += f"/sections/{quote(str(ref.section), safe='', errors='replace')}"
     jot = client.call("GET", path)
     if ref.offset:
-        if not 0 <= (skipped := ref.offset - jot.get("start", 0)) <= len(jot["body"]):
-            raise Failure("conflict", f"{jot['id']} has changed since that offset was given. Read it all.")
-        jot["body"] = jot["body"][skipped:]
+        start = jot.get("start", 0)
+        ref.check_offset(jot["revision"], start, start + len(jot["body"]))
+        jot["body"] = jot["body"][ref.offset - start :]
     return jot
 
 

@@ -157,16 +157,25 @@ class Outline(OfOneJot):
         }
 
 
+def require_section(jot: Jot, wanted: int | str) -> Section:
+    if section := find_section(split_sections(jot.body), wanted):
+        return section
+    advice = f"Pick a number from its outline, {jot.ref}#outline."
+    raise NotFound(f"No single section {quote_briefly(str(wanted))} in {jot.ref}. {advice}")
+
+
 class OneSection(OfOneJot):
     @operation("getSection", outputs.Section)
     def get(self, id: str, section: str) -> Any:
         """Read one section, by its number or its heading."""
         jot = self.fetch(id)
-        wanted = parse_ref(f"{jot.ref}#{section}").section or section
-        if not (found := find_section(split_sections(jot.body), wanted)):
-            advice = f"Pick a number from its outline, {jot.ref}#outline."
-            raise NotFound(f"No single section {quote_briefly(section)} in {jot.ref}. {advice}")
-        text = {"title": jot.title, "start": found.start, "body": jot.body[found.start : found.stop]}
+        found = require_section(jot, parse_ref(f"{jot.ref}#{section}").section or section)
+        text = {
+            "title": jot.title,
+            "revision": jot.revision,
+            "start": found.start,
+            "body": jot.body[found.start : found.stop],
+        }
         return _respond(jot, _present_heading(jot, found) | text)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from notes import queries
 from notes.api import cursors, inputs, outputs
 from notes.api.base import Endpoint, operation
+from notes.api.jots import require_section
 from notes.api.outputs import present_jot
 from notes.refs import parse_ref
 from notes.search.find import find_jots
@@ -37,8 +38,11 @@ class Recall(Endpoint):
     @operation("recall", outputs.Passages, query=inputs.Question)
     def get(self, q: str, id: list[str], max_tokens: int) -> Any:
         """Get the fewest passages that answer a question, within a budget of tokens."""
-        numbers = [queries.get_jot(self.caller, parse_ref(ref).number).number for ref in id]
-        found = recall(self.caller, q, numbers=numbers or None, budget=max_tokens)
+        scopes = []
+        for ref in map(parse_ref, dict.fromkeys(id)):
+            jot = queries.get_jot(self.caller, ref.number)
+            scopes.append((jot, None if ref.section is None else require_section(jot, ref.section)))
+        found = recall(self.caller, q, scopes=scopes, budget=max_tokens)
         passages = [
             {
                 "id": excerpt.ref,

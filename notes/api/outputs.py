@@ -121,6 +121,7 @@ class Outline(Output):
 
 class Section(Heading):
     title = _text("The jot's.")
+    revision = _number("The jot's.")
     start = _number("Where it starts in the jot's body, in characters.")
     body = _text()
 

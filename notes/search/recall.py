@@ -1,6 +1,6 @@
 """Recall: the fewest passages that answer a question, inside a budget of tokens."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -20,6 +20,9 @@ MARGIN = 0.11
 # Of a passage's own score, beside its jot's.
 PASSAGE_WEIGHT = 0.4
 
+# A jot, or one section of it.
+Scope = tuple[Jot, Section | None]
+
 
 @dataclass
 class Recall:
@@ -27,23 +30,13 @@ class Recall:
     notices: list[str]
 
 
-def recall(
-    caller: Caller,
-    ask: str,
-    *,
-    numbers: list[int] | None = None,
-    within: Mapping[int, list[Section]] | None = None,
-    budget: int = DEFAULT_BUDGET,
-) -> Recall:
-    """From the given jots, or the whole notebook; for a jot in `within`, from those sections of it.
-
-    The budget covers the guard line, citations and notices.
-    """
-    ranking = rank_jots(caller, ask, only=numbers)
+def recall(caller: Caller, ask: str, *, scopes: Sequence[Scope] = (), budget: int = DEFAULT_BUDGET) -> Recall:
+    """From the scopes, or the whole notebook. The budget covers the guard line, citations and notices."""
+    ranking = rank_jots(caller, ask, only=[jot.number for jot, _ in scopes] or None)
     notices = ranking.query.notices
     room = check_budget(budget) - count_tokens("\n".join([*notices, GUARD]) + "\n")
     chosen: list[Excerpt] = []
-    for forms in _list_candidates(caller, ranking, within or {}):
+    for forms in _list_candidates(caller, ranking, scopes):
         options = (_add_excerpt(chosen, form) for form in forms)
         if fitting := next((option for option in options if _measure(option) <= room), None):
             chosen = fitting
@@ -56,9 +49,7 @@ def _measure(excerpts: list[Excerpt]) -> int:
     return count_tokens("\n".join(excerpt.cite() for excerpt in excerpts))
 
 
-def _list_candidates(
-    caller: Caller, ranking: Ranking, within: Mapping[int, list[Section]]
-) -> list[list[Excerpt]]:
+def _list_candidates(caller: Caller, ranking: Ranking, scopes: Sequence[Scope]) -> list[list[Excerpt]]:
     """The passages worth returning, best first: each with its code blocks whole, and as it was cut."""
     index, slots = ranking.index, ranking.order[:MAX_JOTS]
     jots = fetch_jots(caller, index.jots["number"][slots].tolist(), bodies=True)
@@ -72,11 +63,12 @@ def _list_candidates(
             (score, ranking.get_place(slot, n))
             for n, score in enumerate(ranking.score_passages(slot).tolist())
         ]
-        if sections := within.get(jot.number):
-            own = [(score, place) for score, place in own if any(_overlaps(place, s) for s in sections)]
         # With no body, the title in the header is the answer.
-        for score, place in own if own or sections else [(1, Place(0, 0, 0))]:
-            scored.append((ranking.scores[slot] + PASSAGE_WEIGHT * score, jot, place))
+        own = own or [(1, Place(0, 0, 0))]
+        sections = [section for scoped, section in scopes if scoped.number == jot.number] or [None]
+        for score, place in own:
+            if any(section is None or _overlaps(place, section) for section in sections):
+                scored.append((ranking.scores[slot] + PASSAGE_WEIGHT * score, jot, place))
     scored.sort(key=lambda entry: -entry[0])
     scored = [entry for entry in scored[:MAX_PASSAGES] if entry[0] >= scored[0][0] - MARGIN]
     parse = cache(_parse)

@@ -65,3 +65,10 @@ def test_changes_follow_the_cursor(rest, account, five):
 
 def test_the_account_counts_its_own_jots(rest, five):
     assert rest("GET", "account").items() >= {"jots": 5, "unindexed": 0, "read_only": False}.items()
+
+
+def test_recall_keeps_to_a_named_section(rest, account):
+    account.jot("# Staging\nThe port is 8001.\n# Prod\nThe port is 443.")
+    assert [passage["id"] for passage in rest("GET", "recall?q=port+8001&id=j1%23Prod")["results"]] == [
+        "j1#2"
+    ]

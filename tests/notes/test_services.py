@@ -99,3 +99,9 @@ def test_reindexing_changes_neither_times_nor_order(account):
     assert list(queries.live_jots(account.caller).values_list("number", "updated_at", "revision")) == before
     assert queries.list_changes(account.caller, cursor, 10).changes == []
     assert account.find("otter") == ["j2"]
+
+
+def test_a_write_that_comes_after_its_account_was_deleted_is_refused(account):
+    account.user.delete()
+    with pytest.raises(NotFound):
+        services.create_jot(account.caller, body="too late")
