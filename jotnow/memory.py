@@ -1,11 +1,22 @@
+"""Keeps glibc from holding on to freed memory. With another C library, these do nothing."""
+
 import ctypes
 
 TRIM_SECONDS = 5
 
-_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+_libc = ctypes.CDLL(None)
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+
+def limit_allocator() -> None:
+    """By default each thread gets a heap of its own, in which even an index's large arrays stay behind."""
+    if hasattr(_libc, "mallopt"):
+        _libc.mallopt(_M_ARENA_MAX, 2)
+        _libc.mallopt(_M_MMAP_THRESHOLD, 2 * 1024 * 1024)
+        _libc.mallopt(_M_TRIM_THRESHOLD, 8 * 1024 * 1024)
 
 
 def return_free_memory() -> None:
-    """glibc keeps what was freed: the scratch space of loading a model, or of one large request."""
-    if _trim:
-        _trim(0)
+    """Such as the scratch space of loading a model, or of one large request."""
+    if hasattr(_libc, "malloc_trim"):
+        _libc.malloc_trim(0)

@@ -1,17 +1,15 @@
-"""The parent process of `jotnow serve`: it runs the web workers and the work that no request waits for."""
+"""The parent process of `jotnow serve`: it runs the web workers, and looks after the database."""
 
 import copy
 import errno
 import io
-import logging
 import os
 import shutil
 import socket
 import sys
 import tempfile
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,15 +21,11 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from jotnow.accounts.cleanup import remove_expired
+from jotnow.chores import Chore, doing_chores
 from jotnow.environment import get_private_cluster
 from jotnow.fairness import MAX_IN_LANE
-from jotnow.memory import TRIM_SECONDS, return_free_memory
-from jotnow.outages import find_outage
-from jotnow.postgres import PostgresError
 from jotnow.schema import prepare_database
 from jotnow.worker import load_application
-
-logger = logging.getLogger(__name__)
 
 SHUTDOWN_SECONDS = 20
 WELCOME = """\
@@ -48,7 +42,10 @@ def run_server(host: str, port: int, workers: int) -> None:
     close_old_connections()
     # For the workers. Otherwise glibc gives each thread a heap, and each heap keeps its largest request.
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")
-    with _sharing_metrics(address, port), _doing_chores():
+    chores: list[Chore] = [(remove_expired, 600)]
+    if cluster := get_private_cluster():
+        chores.append((cluster.start, 0.5))
+    with _sharing_metrics(address, port), doing_chores(chores):
         url = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
         print(WELCOME.format(url=url, command=sys.argv[0]), flush=True)
         Granian(
@@ -94,44 +91,3 @@ def _sharing_metrics(address: str, port: int) -> Iterator[None]:
         shutil.rmtree(left_by_a_crash, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=prefix, dir=root) as os.environ["PROMETHEUS_MULTIPROC_DIR"]:
         yield
-
-
-@contextmanager
-def _doing_chores() -> Iterator[None]:
-    chores: list[tuple[Callable[[], object], float]] = [
-        (remove_expired, 600),
-        (return_free_memory, TRIM_SECONDS),
-    ]
-    if cluster := get_private_cluster():
-        chores.append((cluster.start, 0.5))
-    if settings.SEMANTIC:
-        from notes.search.worker import EmbeddingWorker
-
-        chores.append((EmbeddingWorker().take_turn, 0.25))
-    stopping = threading.Event()
-    threads = [threading.Thread(target=_repeat, args=(*chore, stopping), daemon=True) for chore in chores]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        for thread in threads:
-            thread.join(3)
-
-
-def _repeat(chore: Callable[[], object], pause: float, stopping: threading.Event) -> None:
-    """Runs a chore until the server stops, with no pause while it reports that it found work."""
-    while not stopping.is_set():
-        try:
-            try:
-                wait = 0 if chore() else pause
-            finally:
-                close_old_connections()
-        except Exception as error:
-            wait = max(pause, 1)
-            if isinstance(error, PostgresError):
-                logger.error("%s", error)
-            elif not find_outage(error):
-                logger.exception("%s failed and will be tried again.", chore.__qualname__)
-        stopping.wait(wait)

@@ -15,7 +15,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "jotnow.settings"
 django.setup(set_prefix=False)
 
 from mcp_endpoint.transport import endpoint  # noqa: E402
-from notes.search.embeddings import load_in_background  # noqa: E402
+from notes.search.embeddings import load_model_from_disk  # noqa: E402
 
 _serve_mcp = convert_exception_to_response(endpoint)
 
@@ -48,4 +48,4 @@ def _get_known_account(request: HttpRequest) -> int | None:
 
 
 application = trust_proxies(Admission(limit_size(Handler())))
-load_in_background()
+load_model_from_disk()

@@ -26,9 +26,9 @@ def fits(text: str, budget: int) -> bool:
 
 
 def find_most(most: int, render: Callable[[int], str], budget: int) -> int:
-    """The largest amount, up to `most`, whose rendering fits the budget; 0 if none does."""
+    """Within 2%, the largest amount up to `most` whose rendering fits the budget; 0 if none does."""
     low, high = 0, most
-    while low < high:
+    while high - low > low // 50:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if fits(render(middle), budget) else (low, middle - 1)
     return low

@@ -60,10 +60,10 @@ def _measure_jots(server, client, database):
 
     client.jot("So that everything is loaded.")
     empty, log_start = ask(TABLE_BYTES), ask("SELECT pg_current_wal_lsn()")
-    parent = _read_cpu_seconds([server.process.pid])
+    before = _read_embedding_seconds(server)
     _measure_calls(server, client, "jot", save, count=NOTES)
     client.wait_until_indexed()
-    show("embedding a jot, CPU ms", (_read_cpu_seconds([server.process.pid]) - parent) * 1000 / NOTES)
+    show("embedding a jot, CPU ms", (_read_embedding_seconds(server) - before) * 1000 / NOTES)
     show("text of a jot, bytes", ask("SELECT avg(octet_length(title || body))::int FROM notes_jot"))
     show("passages of a jot", ask("SELECT count(*) FROM notes_passage") / NOTES)
     show("tables and indexes for a jot, bytes", (ask(TABLE_BYTES) - empty) // NOTES)
@@ -75,12 +75,14 @@ def _measure_jots(server, client, database):
 
 
 def _measure_calls(server, client, tool, make_arguments, count=CALLS):
-    groups = list_workers(server), list_family(find_postmaster(server))
-    before = list(map(_read_cpu_seconds, groups))
+    def read_both():
+        own = _read_cpu_seconds(list_workers(server)) - _read_embedding_seconds(server)
+        return own, _read_cpu_seconds(list_family(find_postmaster(server)))
+
+    before = read_both()
     for number in range(count):
         client.call(tool, **make_arguments(number))
-    after = map(_read_cpu_seconds, (groups[0], list_family(find_postmaster(server))))
-    worker, postgres = ((end - start) * 1000 / count for start, end in zip(before, after, strict=True))
+    worker, postgres = ((end - start) * 1000 / count for start, end in zip(before, read_both(), strict=True))
     show(
         f"{tool}({', '.join(make_arguments(0))}), CPU ms in jotnow / Postgres",
         f"{worker:.2f} / {postgres:.2f}",
@@ -91,3 +93,10 @@ def _read_cpu_seconds(pids):
     """User and system time, with that of children that have ended."""
     fields = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15] for pid in pids)
     return sum(int(ticks) for row in fields for ticks in row) / os.sysconf("SC_CLK_TCK")
+
+
+def _read_embedding_seconds(server):
+    """Of the one thread that runs at a lower priority."""
+    threads = (int(task.name) for pid in list_workers(server) for task in Path(f"/proc/{pid}/task").iterdir())
+    own = os.getpriority(os.PRIO_PROCESS, 0)
+    return _read_cpu_seconds(f"{id}/task/{id}" for id in threads if os.getpriority(os.PRIO_PROCESS, id) > own)

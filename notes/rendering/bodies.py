@@ -1,7 +1,5 @@
 """A jot's body as a page shows it."""
 
-import threading
-from collections import OrderedDict
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,6 +7,7 @@ from typing import NamedTuple
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from notes.lru import SizedCache
 from notes.models import Jot
 from notes.rendering.budget import Budget, TooCostly
 from notes.sections import Section, split_sections
@@ -68,39 +67,12 @@ def _render_plain(body: str, sections: list[Section]) -> SafeString:
     return format_html_join("", '<pre class="plain" id="{}">\n{}</pre>', pieces)
 
 
-class _Cache:
-    """The bodies shown most recently, up to a total size."""
-
-    def __init__(self) -> None:
-        self.entries: OrderedDict[tuple[int, ...], Rendered] = OrderedDict()
-        self.size = 0
-        self.lock = threading.Lock()
-
-    def get(self, key: tuple[int, ...]) -> Rendered | None:
-        with self.lock:
-            if key in self.entries:
-                self.entries.move_to_end(key)
-            return self.entries.get(key)
-
-    def put(self, key: tuple[int, ...], rendered: Rendered) -> None:
-        with self.lock:
-            if key not in self.entries:
-                self.entries[key] = rendered
-                self.size += self._weigh(rendered)
-            while self.size > CACHE_CHARACTERS:
-                self.size -= self._weigh(self.entries.popitem(last=False)[1])
-
-    @staticmethod
-    def _weigh(rendered: Rendered) -> int:
-        return len(rendered.html) + 200 * (2 + len(rendered.outline))
-
-
-_cache = _Cache()
+_cache = SizedCache[Rendered](lambda rendered: len(rendered.html) + 200 * (2 + len(rendered.outline)))
 
 
 def render_jot(jot: Jot) -> Rendered:
     # The digest names the revision; its number could come round again after a backup is restored.
     key = (jot.owner_id, jot.number, digest_texts(jot.body))
-    if not (rendered := _cache.get(key)):
-        _cache.put(key, rendered := render_body(jot.body))
+    rendered = _cache.get(key) or render_body(jot.body)
+    _cache.keep(key, rendered, CACHE_CHARACTERS)
     return rendered

@@ -2,8 +2,6 @@
 
 import logging
 import os
-import threading
-import time
 from pathlib import Path
 
 import numpy as np
@@ -71,20 +69,10 @@ def load_model() -> Model | None:
     return _models.get(name)
 
 
-def load_in_background() -> None:
-    """For a web worker: the embedding worker downloads, and this waits for the files to appear."""
-
-    def wait_and_load() -> None:
-        while not _find_files(settings.EMBEDDING_MODEL):
-            time.sleep(0.2)
-        while not load_model():
-            time.sleep(RETRY_SECONDS)
-
-    if settings.SEMANTIC:
-        loader = threading.Thread(target=wait_and_load, daemon=True)
-        loader.start()
-        # A model on disk loads in a moment, and the first search should not differ from the second.
-        loader.join(5 if _find_files(settings.EMBEDDING_MODEL) else 0)
+def load_model_from_disk() -> None:
+    """Before serving, so that the first search is like the second. A download is not waited for."""
+    if settings.SEMANTIC and _find_files(settings.EMBEDDING_MODEL):
+        load_model()
 
 
 def _get_folder(name: str) -> Path:

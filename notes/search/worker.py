@@ -49,7 +49,7 @@ class EmbeddingWorker:
 
     def take_turn(self) -> bool:
         """Whether there was work."""
-        if not self.model and time.monotonic() >= self.next_load:
+        if settings.SEMANTIC and not self.model and time.monotonic() >= self.next_load:
             if model := load_model():
                 queue_outdated_notebooks()
                 _yield_to_requests()

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from notes import queries, services
+from notes.lru import SizedCache
 from notes.search import cache
 from notes.search.find import find_jots
 from notes.writer import writing
@@ -161,17 +162,17 @@ def test_an_index_kept_up_to_date_answers_like_a_fresh_one(account, monkeypatch)
             )
         kept = ask()
         with monkeypatch.context() as fresh:
-            fresh.setattr(cache, "_indexes", cache.IndexCache())
+            fresh.setattr(cache, "_indexes", SizedCache(cache._indexes.weigh))
             assert ask() == kept
 
 
 def test_memory_is_bounded_however_many_accounts_search(db, settings, monkeypatch):
-    monkeypatch.setattr(cache, "_indexes", indexes := cache.IndexCache())
+    monkeypatch.setattr(cache, "_indexes", indexes := SizedCache(cache._indexes.weigh))
     settings.INDEX_CACHE_BYTES = 20_000
     for account in [Account() for _ in range(12)]:
         account.jot("walrus")
         assert account.find("walrus") == ["j1"]
-    assert 0 < sum(index.nbytes for index in indexes.held.values()) <= 20_000
+    assert 0 < sum(index.nbytes for index in indexes.entries.values()) <= 20_000
 
 
 def test_every_worker_sees_an_edit_in_its_next_search(server):
