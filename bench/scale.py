@@ -42,6 +42,8 @@ def time_first_searches(stage):
 
 def run(stage):
     restart, client = time_first_searches(stage), stage.accounts[len(stage.accounts) // 2]
+    for path in "/", "/j1", "/ask?q=memory":  # so that all of the code is loaded
+        assert client.browser.get(path).status == 200
     alone, memory = time_finds(stage, client), measure_memory(stage)
 
     print(f"Copying {stage.options.others:,} jots into other accounts…", file=sys.stderr)
@@ -65,7 +67,7 @@ def run(stage):
             f"with {stage.options.others:,} jots in other accounts",
             f"{crowded:.2f} ms ({crowded / alone:.2f}×)",
         ],
-        ["memory of the service (PSS, without Postgres), each size searched", f"{memory:.0f} MB"],
+        ["memory of the service (PSS, without Postgres), all interfaces used", f"{memory:.0f} MB"],
         [f"its peak while {len(searching)} more accounts of {OTHER_ACCOUNT_SIZE:,} search", f"{peak:.0f} MB"],
         ["restart, until a search answers", f"{restart / 1000:.1f} s"],
     ]
