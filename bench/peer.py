@@ -145,15 +145,19 @@ def run(stage):
         print(f"Saving {len(stage.notes)} notes in {NAME}…", file=sys.stderr)
         for note in stage.notes:
             peer.save(note)
+        # One side works at a time. Searches are timed first: the peer is quicker on a repeated query.
+        ours.find("warm")
+        peer.search("warm")
+        finds = [time_median(search, questions) for search in (our_search, peer.search)]
         grades = grade_jotnow(stage, ours), grade_peer(stage, peer)
-        # One side works at a time.
         figures = {
             "tokens to connect": (count_connection(ours), peer.connection_tokens),
             "tokens for a search": [
                 float(mean(count_tokens(search(query)) for query in questions))
                 for search in (our_search, peer.search)
             ],
-            "find, ms": [time_median(search, questions) for search in (our_search, peer.search)],
+            "find, ms": finds,
+            "find, asked again, ms": [time_median(search, questions) for search in (our_search, peer.search)],
             "read, ms": (
                 time_median(lambda note: ours.call("get_jot", id=stage.ids[note.path]), sample),
                 time_median(peer.read, sample),

@@ -20,7 +20,9 @@ def print_table(title, header, rows):
         return (
             f"{cell:,.{2 if cell < 10 else 1 if cell < 100 else 0}f}"
             if isinstance(cell, float)
-            else str(cell)
+            else f"{cell:,}"
+            if isinstance(cell, int)
+            else cell
         )
 
     print(f"\n## {title}\n")

@@ -19,7 +19,7 @@ class Cost(NamedTuple):
     read: int
 
 
-JOTNOW = Cost("jotnow", "", 305, 56, 8, 18)
+JOTNOW = Cost("jotnow", "", 305, 54, 6, 18)
 PEERS = [
     Cost("server-memory", "2026.8.31", 901, None, 292, 72),
     Cost("mcp-memory-service", "12.4.0", 8156, 1564, 46, 98),
