@@ -19,7 +19,7 @@ from platformdirs import user_cache_path
 from bench.chart import draw_chart
 from bench.quality import grade, grade_jotnow
 from bench.report import print_table, time_median
-from bench.stage import wait_until_indexed
+from bench.stage import INDEXING_SECONDS
 from bench.tokens import count_connection
 from notes.tokens import count_tokens
 from tests.harness import find_free_port, scratch_folder, wait_for
@@ -164,7 +164,7 @@ def run(stage):
             ),
         }
         our_save = time_median(lambda note: ours.jot(**note.arguments), fresh)
-        wait_until_indexed(ours)
+        ours.wait_until_indexed(INDEXING_SECONDS)
         figures["save, ms"] = our_save, time_median(peer.save, fresh)
         rates = (
             count_searches_a_second([Client(stage.server, ours.key).find for _ in range(CLIENTS)], questions),

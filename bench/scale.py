@@ -5,7 +5,7 @@ from statistics import median
 
 from bench.drills.common import read_megabytes
 from bench.report import print_table, time_call, time_median
-from bench.stage import wait_until_indexed
+from bench.stage import INDEXING_SECONDS
 from tests.hosting.clients import Client
 
 OTHER_ACCOUNT_SIZE = 2000
@@ -34,7 +34,7 @@ def time_first_searches(stage):
         for note, query in zip(stage.make_new_notes(15, "scale"), stage.questions, strict=False):
             client.call("jot", **note.arguments)
             after_a_save.append(time_call(client.find, query))
-        wait_until_indexed(client)
+        client.wait_until_indexed(INDEXING_SECONDS)
         rows.append([f"{client.size:,}", median(times), median(after_a_save)])
     print_table("The first search, median ms", ["Jots", "After the account was idle", "After a save"], rows)
     return median(restarts)

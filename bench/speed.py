@@ -7,7 +7,7 @@ from statistics import median
 from urllib.parse import urlencode
 
 from bench.report import print_table, time_call
-from bench.stage import wait_until_indexed
+from bench.stage import INDEXING_SECONDS
 from tests.harness import JOTNOW
 
 CALLS = 150
@@ -91,6 +91,6 @@ def run(stage):
         times = time_feature(stage, name, *feature)
         rows.append([*name, *times, f"{times[-1] / times[max(len(times) - 2, 0)]:.2f}×"])
     for client in stage.accounts:
-        wait_until_indexed(client)
+        client.wait_until_indexed(INDEXING_SECONDS)
     rows.sort(key=lambda row: ["MCP", "REST", "page", "CLI"].index(row[0]))
     print_table("Median ms", ["", "", *(f"{size:,} jots" for size in stage.options.sizes), "Last step"], rows)

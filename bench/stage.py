@@ -4,17 +4,18 @@ import hashlib
 import sys
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
-from pathlib import Path
 
 import psycopg
 
 from bench.corpus import read_notes, read_queries
 from jotnow.postgres import Cluster
 from notes.models import Jot, Passage, Tagging
-from tests.harness import Server, scratch_folder, wait_for
+from tests.harness import Server, scratch_folder
 from tests.hosting.clients import Client, create_login
+from tests.hosting.services import list_family
 
 SOURCE = "source@example.org"
+INDEXING_SECONDS = 7200
 TICKS = ("added_tick", "changed_tick", "indexed_tick")
 
 
@@ -34,7 +35,7 @@ class Stage:
         client = Client(self.server, key)
         print(f"Saving and embedding {len(self.notes)} notes…", file=sys.stderr)
         self.ids = {note.path: client.jot(**note.arguments) for note in self.notes}
-        wait_until_indexed(client)
+        client.wait_until_indexed(INDEXING_SECONDS)
         return client
 
     def create_account(self, size):
@@ -92,21 +93,8 @@ class Stage:
         return [note._replace(body=f"{note.body}\n\n{label} {n}") for n, note in enumerate(notes)]
 
     def list_processes(self):
-        """The service's own, without Postgres."""
-        pids = [self.server.process.pid]
-        for pid in pids:
-            children = (file.read_text().split() for file in Path(f"/proc/{pid}/task").glob("*/children"))
-            pids += [
-                child
-                for own in children
-                for child in own
-                if "postgres" not in Path(f"/proc/{child}/comm").read_text()
-            ]
-        return pids
-
-
-def wait_until_indexed(client):
-    wait_for(lambda: not client.get("/api/v1/account").json()["unindexed"], 7200, pause=0.5)
+        """The service's own. Postgres is not among them, since this process started it."""
+        return list_family(self.server.process.pid)
 
 
 @contextmanager

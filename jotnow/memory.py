@@ -5,13 +5,12 @@ import ctypes
 TRIM_SECONDS = 5
 
 _libc = ctypes.CDLL(None)
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def limit_allocator() -> None:
-    """By default each thread gets a heap of its own, in which even an index's large arrays stay behind."""
+    """By default the thresholds grow with use, until even an index's large arrays stay in the heap."""
     if hasattr(_libc, "mallopt"):
-        _libc.mallopt(_M_ARENA_MAX, 2)
         _libc.mallopt(_M_MMAP_THRESHOLD, 2 * 1024 * 1024)
         _libc.mallopt(_M_TRIM_THRESHOLD, 8 * 1024 * 1024)
 

@@ -139,10 +139,10 @@ def count_tags(caller: Caller) -> list[TagCount]:
     return [TagCount(*row) for row in counted.order_by("-jots", "tag")]
 
 
-def list_links(caller: Caller, jot: Jot) -> list[Jot]:
-    return list(
-        fetch_jots(caller, [number for number in find_links(jot.body) if number != jot.number]).values()
-    )
+def list_links(caller: Caller, jot: Jot, *, limit: int | None = None) -> list[Jot]:
+    """A body has room for 25,000 links, so `limit` cuts them before they are fetched."""
+    linked = [number for number in find_links(jot.body) if number != jot.number]
+    return list(fetch_jots(caller, linked[:limit]).values())
 
 
 def list_backlinks(caller: Caller, jot: Jot) -> QuerySet[Jot]:

@@ -1,19 +1,18 @@
 """Removes what has expired. `jotnow serve` calls this at its start and every ten minutes."""
 
 from django.contrib.sessions.models import Session
-from django.db import connection
 from django.utils import timezone
 
 from jotnow.accounts.counters import remove_expired_counters
 from jotnow.accounts.models import User
 from jotnow.accounts.oauth.cleanup import remove_expired_tokens
+from jotnow.sql import execute
 
 
 def remove_expired() -> None:
     remove_expired_counters()
     remove_expired_tokens()
-    with connection.cursor() as cursor:
-        # Django's database cache drops an expired row only when it is asked for, or the table is full.
-        cursor.execute("DELETE FROM jotnow_cache WHERE expires < now()")
+    # Django's database cache drops an expired row only when it is asked for, or the table is full.
+    execute("DELETE FROM jotnow_cache WHERE expires < now()")
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
     User.objects.filter(expires_at__lt=timezone.now()).delete()

@@ -9,7 +9,6 @@ from jotnow.accounts.callers import Caller
 from notes import queries, services
 from notes.dashboard.access import page
 from notes.dashboard.forms import read_number
-from notes.links import find_links
 from notes.refs import format_id
 from notes.rendering.bodies import render_jot
 from notes.rendering.diffs import render_diff
@@ -25,10 +24,8 @@ def show_jot(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     if heading := request.GET.get("section"):
         section = find_section(split_sections(jot.body), heading)
         return redirect(f"/{format_id(number, section.number if section else None)}")
-    # A body has room for 25,000 links, so they are cut before they are fetched.
-    linked = [other for other in find_links(jot.body) if other != number][: MAX_NEIGHBOURS + 1]
     neighbours = {
-        "Links to": list(queries.fetch_jots(caller, linked).values()),
+        "Links to": queries.list_links(caller, jot, limit=MAX_NEIGHBOURS + 1),
         "Linked from": list(queries.list_backlinks(caller, jot)[: MAX_NEIGHBOURS + 1]),
     }
     context = {"jot": jot, "body": render_jot(jot), "neighbours": neighbours, "most": MAX_NEIGHBOURS}

@@ -76,8 +76,8 @@ class Client(Agent):
     def is_logged_in(self):
         return self.get("/trash").status == 200
 
-    def wait_until_indexed(self):
-        wait_for(lambda: self.get("/api/v1/account").json()["unindexed"] == 0, 300)
+    def wait_until_indexed(self, seconds=300):
+        wait_for(lambda: self.get("/api/v1/account").json()["unindexed"] == 0, seconds, pause=0.5)
 
 
 def build_call(tool, **arguments):
